@@ -1,20 +1,17 @@
 """`ontoprob bkb`."""
 
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ontoprob.cli.check import deliver_report
+from ontoprob.cli.delivery import AnyFormat, deliver, deliver_picture, listing_format
 from ontoprob.cli.options import Fetch, Files, Memory, Output, asked_format, format_option
-from ontoprob.cli.terminal import default_listing, destination, has_colour, progress, show, tell, tell_faults
+from ontoprob.cli.terminal import destination, progress, tell, tell_faults
 from ontoprob.errors import OntoprobError
 from ontoprob.results.formats import POSTERIOR_FORMATS, RDF_FORMATS
 from ontoprob.results.wording import counted
-
-if TYPE_CHECKING:
-    from ontoprob.toolkits.bkb.answers import Answer
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -31,7 +28,6 @@ _Given = Annotated[
 _Targets = Annotated[
     list[str] | None, typer.Option("--target", metavar="VAR", help="Only this variable. May be repeated.")
 ]
-_Format = Annotated[str | None, format_option(POSTERIOR_FORMATS, "table on a terminal, else csv")]
 
 
 @app.command()
@@ -39,13 +35,13 @@ def update(
     files: Files,
     given: _Given = None,
     targets: _Targets = None,
-    format: _Format = None,
+    format: AnyFormat = None,
     output: Output = None,
     memory: Memory = None,
     fetch: Fetch = False,
 ) -> None:
     """Give each state's probability and its bounds."""
-    format = _listing(output, format)
+    format = listing_format(output, format)
     with progress("Reading") as stage:
         from ontoprob.toolkits import bkb
 
@@ -53,20 +49,20 @@ def update(
         stage("Updating")
         beliefs = base.update(given or (), targets=targets or ())
         notes = beliefs.notes()
-    _deliver(beliefs, notes, "posterior", output, format)
+    deliver(beliefs, output, format, counted(len(beliefs), "posterior"), notes)
 
 
 @app.command()
 def revise(
     files: Files,
     given: _Given = None,
-    format: _Format = None,
+    format: AnyFormat = None,
     output: Output = None,
     memory: Memory = None,
     fetch: Fetch = False,
 ) -> None:
     """Give the likeliest complete inference, with its rules."""
-    format = _listing(output, format)
+    format = listing_format(output, format)
     with progress("Reading") as stage:
         from ontoprob.toolkits import bkb
 
@@ -74,7 +70,7 @@ def revise(
         stage("Revising")
         inference = base.revise(given or ())
         notes = inference.notes()
-    _deliver(inference, notes, "state", output, format)
+    deliver(inference, output, format, counted(len(inference), "state"), notes)
 
 
 @app.command()
@@ -160,27 +156,7 @@ def draw(
         from ontoprob.toolkits import bkb
 
         picture = bkb.load(*files, fetch=fetch, memory=memory).draw(given or (), targets=targets or ())
-        picture.save(output)
-    tell(f"Wrote {output}: {picture.summary}.")
-    tell_faults(picture.warnings, "warning")
-
-
-def _listing(output: Path | None, format: str | None) -> str:
-    return asked_format(output, format, POSTERIOR_FORMATS) or default_listing()
-
-
-def _deliver(answer: "Answer", notes: list[str], noun: str, output: Path | None, format: str) -> None:
-    if output:
-        answer.save(output, format)
-        tell(f"Wrote {counted(len(answer), noun)} to {output}.")
-    elif format == "table":
-        show(answer.table(colour=has_colour(sys.stdout)))
-    else:
-        with destination(None) as out:
-            answer.write(out, format)
-    for line in notes if output or format != "table" else ():
-        tell(line)
-    tell_faults(answer.warnings, "warning")
+    deliver_picture(picture, output)
 
 
 def _reliabilities(given: list[str]) -> dict[str, float] | list[float]:

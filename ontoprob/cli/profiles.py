@@ -5,21 +5,15 @@ from typing import Annotated, Any
 
 import typer
 
-from ontoprob.cli.options import Fetch, Files, Output, asked_format, format_option
-from ontoprob.cli.terminal import default_listing, progress, tell
-from ontoprob.cli.visitor_options import Baskets, Columns, Dates, Decimal, Encoding, column_roles, deliver, read_museum
-from ontoprob.results.formats import POSTERIOR_FORMATS
+from ontoprob.cli.delivery import AnyFormat, deliver, listing_format
+from ontoprob.cli.options import Fetch, Files, Output
+from ontoprob.cli.terminal import progress, tell
+from ontoprob.cli.visitor_options import Baskets, Columns, Dates, Decimal, Encoding, column_roles, read_museum
 from ontoprob.results.wording import counted
-
-_Format = Annotated[str | None, format_option(POSTERIOR_FORMATS, "table on a terminal, else csv")]
 
 
 def _items(help: str) -> Any:
     return typer.Option(metavar="ITEM", help=f"{help} May be repeated.")
-
-
-def _format(output: Path | None, format: str | None) -> str:
-    return asked_format(output, format, POSTERIOR_FORMATS) or default_listing()
 
 
 def rules(
@@ -37,7 +31,7 @@ def rules(
     dates: Dates = None,
     decimal: Decimal = None,
     encoding: Encoding = None,
-    format: _Format = None,
+    format: AnyFormat = None,
     output: Output = None,
     fetch: Fetch = False,
 ) -> None:
@@ -45,7 +39,7 @@ def rules(
 
     The files are visit logs and the collection. As RDF, the rules are SWRL with confidences.
     """
-    format = _format(output, format)
+    format = listing_format(output, format)
     with progress("Reading") as stage:
         museum = read_museum(files, column, baskets, dates, encoding, fetch, decimal)
         stage("Finding rules")
@@ -70,7 +64,7 @@ def groups(
     dates: Dates = None,
     decimal: Decimal = None,
     encoding: Encoding = None,
-    format: _Format = None,
+    format: AnyFormat = None,
     output: Output = None,
     fetch: Fetch = False,
 ) -> None:
@@ -82,7 +76,7 @@ def groups(
 
     if output and output.suffix.lower() == ".svg" and not (map or format):
         map, output = output, None
-    format = _format(output, format)
+    format = listing_format(output, format)
     if map:
         refuse_other_formats(map)
     with progress("Grouping") as stage:
@@ -127,7 +121,7 @@ def interests(
     dates: Dates = None,
     decimal: Decimal = None,
     encoding: Encoding = None,
-    format: _Format = None,
+    format: AnyFormat = None,
     output: Output = None,
     fetch: Fetch = False,
 ) -> None:
@@ -135,7 +129,7 @@ def interests(
 
     The files are the collection, and for --visitor the visit logs.
     """
-    format = _format(output, format)
+    format = listing_format(output, format)
     with progress("Reading"):
         found = read_museum(files, column, baskets, dates, encoding, fetch, decimal).interests(
             visitor, seen=seen or (), like=like or (), dislike=dislike or (), half_life=half_life, language=language

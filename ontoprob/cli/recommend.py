@@ -5,13 +5,12 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from ontoprob.cli.delivery import AnyFormat, ListingFormat, deliver, listing_format
 from ontoprob.cli.options import Fetch, Files, Output, asked_format, format_option
 from ontoprob.cli.terminal import progress
-from ontoprob.cli.visitor_options import Baskets, Columns, Dates, Decimal, Encoding, deliver, read_museum
-from ontoprob.results.formats import LISTINGS, POSTERIOR_FORMATS, RDF_FORMATS
+from ontoprob.cli.visitor_options import Baskets, Columns, Dates, Decimal, Encoding, read_museum
+from ontoprob.results.formats import LISTINGS, RDF_FORMATS
 from ontoprob.results.wording import counted
-
-_LISTED = "table on a terminal, else csv"
 
 
 class SeenCommand(TyperCommand):
@@ -42,7 +41,7 @@ def recommend(
     dates: Dates = None,
     decimal: Decimal = None,
     encoding: Encoding = None,
-    format: Annotated[str | None, format_option(POSTERIOR_FORMATS, _LISTED)] = None,
+    format: AnyFormat = None,
     output: Output = None,
     fetch: Fetch = False,
 ) -> None:
@@ -50,7 +49,7 @@ def recommend(
 
     The files are any mix of visit logs, counts and descriptions of the collection.
     """
-    format = asked_format(output, format, POSTERIOR_FORMATS)
+    format = listing_format(output, format)
     with progress("Reading") as stage:
         museum = read_museum(files, column, baskets, dates, encoding, fetch, decimal)
         stage("Fitting")
@@ -84,12 +83,12 @@ def types(
     dates: Dates = None,
     decimal: Decimal = None,
     encoding: Encoding = None,
-    format: Annotated[str | None, format_option(LISTINGS, _LISTED)] = None,
+    format: ListingFormat = None,
     output: Output = None,
     fetch: Fetch = False,
 ) -> None:
     """Find the share of each type of visitor and of each context, from dwell times and paths."""
-    format = asked_format(output, format, LISTINGS)
+    format = listing_format(output, format, LISTINGS)
     with progress("Learning"):
         found = read_museum(files, column, False, dates, encoding, fetch, decimal).types(each=each)
     deliver(found, output, format, counted(len(found), "row"))
@@ -101,12 +100,12 @@ def trips(
     dates: Dates = None,
     decimal: Decimal = None,
     encoding: Encoding = None,
-    format: Annotated[str | None, format_option(POSTERIOR_FORMATS, _LISTED)] = None,
+    format: AnyFormat = None,
     output: Output = None,
     fetch: Fetch = False,
 ) -> None:
     """Describe each trip, without its visitor. As RDF, it is evidence for learn and infer."""
-    format = asked_format(output, format, POSTERIOR_FORMATS)
+    format = listing_format(output, format)
     with progress("Reading"):
         found = read_museum(files, column, False, dates, encoding, fetch, decimal).trips()
     deliver(found, output, format, counted(len(found), "trip"))

@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from ontoprob.cli.options import Files, Output, asked_format, format_option
-from ontoprob.cli.terminal import default_listing, destination, progress, tell, tell_faults
-from ontoprob.results.formats import LISTINGS, POSTERIOR_FORMATS
-
-if TYPE_CHECKING:
-    from ontoprob.results.pictures.picture import Picture
-    from ontoprob.toolkits.scenes.listing import Listing
+from ontoprob.cli.delivery import AnyFormat, ListingFormat, deliver, deliver_picture, listing_format
+from ontoprob.cli.options import Files, Output
+from ontoprob.cli.terminal import progress, tell
+from ontoprob.results.formats import LISTINGS
+from ontoprob.results.wording import counted
 
 app = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Scene graphs: what goes with what in images, and how possibly."
 )
 
 _ENTITY = typer.Option("--entity", metavar="NAME", help="A name such as vase, or a synset such as vase.n.01.")
-_Format = Annotated[str | None, format_option(POSTERIOR_FORMATS, "table on a terminal, else csv")]
 _Query = Annotated[
     list[str] | None,
     typer.Option("--query", "-q", metavar="TEXT", help="Such as 'vase on table, not window'. May be repeated."),
@@ -48,34 +44,34 @@ def detect(
     ] = "facebook/detr-resnet-50",
     download: Annotated[bool, typer.Option("--download", help="Fetch the detector from Hugging Face.")] = False,
     threshold: Annotated[float, typer.Option(metavar="P", min=0, max=1, help="The least confidence to keep.")] = 0.7,
-    format: _Format = None,
+    format: AnyFormat = None,
     output: Output = None,
 ) -> None:
     """Find the objects in images and, with --train, their relations."""
-    format = _format(output, format, POSTERIOR_FORMATS)
+    format = listing_format(output, format)
     with progress("Reading") as stage:
         from ontoprob.toolkits import scenes
 
         found = scenes.detect(
             *images, train=train or (), model=model, download=download, threshold=threshold, progress=stage
         )
-    _deliver(found, format, output)
+    deliver(found, output, format, found.title)
     if not train:
         tell("For relations, add --train with some scene graphs.")
 
 
 @app.command()
-def build(files: Files, format: _Format = None, output: Output = None) -> None:
+def build(files: Files, format: AnyFormat = None, output: Output = None) -> None:
     """Merge scene graphs into one graph of counts. Write it with -o world.ttl.
 
     The files are any mix of Visual Genome, GQA, tables of triples, detections, and graphs that were built before.
     """
-    format = _format(output, format, POSTERIOR_FORMATS)
+    format = listing_format(output, format)
     with progress("Merging"):
         from ontoprob.toolkits import scenes
 
         world = scenes.build(*files)
-    _deliver(world, format, output)
+    deliver(world, output, format, f"{world.title},")
 
 
 @app.command()
@@ -83,16 +79,19 @@ def related(
     files: Files,
     entity: Annotated[str, _ENTITY],
     top: Annotated[int, typer.Option("--top", metavar="K", min=1, help="How many relations.")] = 20,
-    format: Annotated[str | None, format_option(LISTINGS, "table on a terminal, else csv")] = None,
+    format: ListingFormat = None,
     output: Output = None,
 ) -> None:
     """List an entity's strongest relations, or draw them with -o OUT.svg."""
-    format = _format(output, format, LISTINGS, can_draw=True)
+    format = "svg" if _is_picture(output, format) else listing_format(output, format, LISTINGS)
     with progress("Reading"):
         from ontoprob.toolkits import scenes
 
         found = scenes.related(*files, entity=entity, top=top)
-    _deliver(found, format, output, found.draw() if format == "svg" else None)
+    if output and format == "svg":
+        deliver_picture(found.draw(), output)
+    else:
+        deliver(found, output, format, counted(len(found), "relation"))
 
 
 @app.command()
@@ -109,7 +108,7 @@ def possible(
     threshold: Annotated[
         float, typer.Option(metavar="D", min=0, max=1, help="With --scene: the least plausible degree.")
     ] = 0.3,
-    format: _Format = None,
+    format: AnyFormat = None,
     output: Output = None,
 ) -> None:
     """Say how possible and how necessary things are around an --entity, or judge a new --scene.
@@ -118,37 +117,28 @@ def possible(
     """
     if (entity is None) == (scene is None) or (scene and (query or given or show != "answers")):
         raise typer.BadParameter("Give either --entity, with any --query, --given and --show, or --scene.")
-    format = _format(output, format, POSTERIOR_FORMATS, can_draw=scene is None)
-    picture = None
+    format = "svg" if entity is not None and _is_picture(output, format) else listing_format(output, format)
     with progress("Reading"):
         from ontoprob.toolkits import scenes
 
-        if entity is None:
-            listing: Listing = scenes.judge(*files, scene=scene or "", threshold=threshold)
-        else:
-            found = scenes.possible(
+        found = (
+            scenes.judge(*files, scene=scene or "", threshold=threshold)
+            if entity is None
+            else scenes.possible(
                 *files, entity=entity, query=query or (), given=given or (), depth=depth, top=top, seed=seed
             )
-            listing = found if show == "answers" or format not in LISTINGS else getattr(found, show)()
-            picture = found.draw() if format == "svg" else None
-    _deliver(listing, format, output, picture)
-
-
-def _format(output: Path | None, format: str | None, offered: Sequence[str], *, can_draw: bool = False) -> str:
-    if can_draw and output and output.suffix.lower() == ".svg" and format is None:
-        return "svg"
-    return asked_format(output, format, offered) or default_listing()
-
-
-def _deliver(listing: Listing, format: str, output: Path | None, picture: Picture | None = None) -> None:
-    if output and picture:
-        picture.save(output)
-        tell(f"Wrote {output}: {picture.summary}.")
-    elif output:
-        with progress("Writing"):
-            listing.save(output, format)
-        tell(f"Wrote {output}: {listing.title}.")
+        )
+    if not isinstance(found, scenes.Possibilities):
+        deliver(found, output, format, counted(len(found), "verdict"))
+    elif output and format == "svg":
+        deliver_picture(found.draw(), output)
+    elif show == "answers" or format not in LISTINGS:
+        deliver(found, output, format, counted(len(found), "answer"))
+    elif show == "degrees":
+        deliver(degrees := found.degrees(), output, format, counted(len(degrees), "conditional"))
     else:
-        with destination(None) as out:
-            listing.write(out, format)
-    tell_faults(listing.warnings, "warning")
+        deliver(base := found.base(), output, format, counted(len(base), "clause"))
+
+
+def _is_picture(output: Path | None, format: str | None) -> bool:
+    return output is not None and output.suffix.lower() == ".svg" and format is None

@@ -1,13 +1,13 @@
 """`ontoprob search`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from ontoprob.cli.options import Fetch, Files, Output, asked_format, format_option
-from ontoprob.cli.terminal import default_listing, destination, has_colour, progress, show, tell, tell_faults
+from ontoprob.cli.delivery import ListingFormat, deliver, listing_format
+from ontoprob.cli.options import Fetch, Files, Output
+from ontoprob.cli.terminal import progress, tell
 from ontoprob.results.formats import LISTINGS
 from ontoprob.results.wording import counted
 
@@ -43,7 +43,7 @@ def search(
     overlap: Annotated[bool, typer.Option("--overlap", help="Keep results that share moments.")] = False,
     index: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the index here, not in the cache.")] = None,
     no_index: Annotated[bool, typer.Option("--no-index", help="Neither use nor keep an index file.")] = False,
-    format: Annotated[str | None, format_option(LISTINGS, "table on a terminal, else csv")] = None,
+    format: ListingFormat = None,
     output: Output = None,
     fetch: Fetch = False,
 ) -> None:
@@ -51,7 +51,7 @@ def search(
 
     The files are any mix of videos, subtitles, MPEG-7, ELAN, ontologies, models and data.
     """
-    format = asked_format(output, format, LISTINGS) or default_listing()
+    format = listing_format(output, format, LISTINGS)
     if index and no_index:
         raise typer.BadParameter("It cannot go with --index.", param_hint="--no-index")
     with progress("Reading") as stage:
@@ -64,15 +64,7 @@ def search(
         stage("Searching")
         hits = collection.search(query, top=top, unit=unit or (), utilities=utilities, overlap=overlap)
 
-    if output:
-        hits.save(output, format)
-        tell(f"Wrote {counted(len(hits), 'result')} to {output}.")
-    elif format == "table":
-        show(hits.table(colour=has_colour(sys.stdout)))
-    else:
-        with destination(None) as out:
-            hits.write(out, format)
-    tell_faults(hits.warnings, "warning")
+    deliver(hits, output, format, counted(len(hits), "result"))
     if reel:
         with progress("Cutting the reel"):
             seconds = hits.reel(reel)

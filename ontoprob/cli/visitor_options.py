@@ -1,16 +1,11 @@
 """What the commands of `ontoprob visitors` share."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from ontoprob.cli.terminal import default_listing, destination, tell, tell_faults
-
 if TYPE_CHECKING:
-    from ontoprob.toolkits.visitors.listing import Listing
     from ontoprob.toolkits.visitors.museum import Museum
-    from ontoprob.toolkits.visitors.profile_listing import Profile
 
 Columns = Annotated[
     list[str] | None,
@@ -52,13 +47,3 @@ def read_museum(
     return visitors(
         *files, columns=columns, baskets=baskets, dates=dates, decimal=decimal, encoding=encoding, fetch=fetch
     )
-
-
-def deliver(result: "Listing | Profile", output: Path | None, format: str | None, what: str) -> None:
-    if output:
-        result.save(output, format)
-        tell(f"Wrote {what} to {output}.")
-    else:
-        with destination(None) as out:
-            result.write(out, format or default_listing())
-    tell_faults(result.warnings, "warning")

@@ -8,25 +8,22 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from html import escape
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 import polars as pl
 
 from ontoprob.arrays import Bools, Floats, Ints, run_starts
 from ontoprob.formats.bkb.text import as_text
-from ontoprob.formats.bkb.triples import BKB, Triple, double, frame_of, terms_of
+from ontoprob.formats.bkb.triples import BKB, Triple, double, terms_of
 from ontoprob.formats.imported import DEFAULT_BASE
 from ontoprob.graph.dataset import Dataset
 from ontoprob.graph.spelling import literal
 from ontoprob.graph.vocabulary import OP, PROV, RDF, RDFS, WELL_KNOWN_PREFIXES
-from ontoprob.graph.writing import to_rdflib, write_triples
 from ontoprob.results import layout
-from ontoprob.results.formats import POSTERIOR_FORMATS, choose_format
 from ontoprob.results.listing import write_csv, write_json
-from ontoprob.results.result import Result
 from ontoprob.results.run import from_logarithm
+from ontoprob.results.tabulated import WithTriples, framed
 from ontoprob.results.wording import printable
 from ontoprob.toolkits.bkb.gaps import Gap
 from ontoprob.toolkits.bkb.lookup import Lookup
@@ -34,9 +31,6 @@ from ontoprob.toolkits.bkb.outcomes import Findings, Outcomes
 from ontoprob.toolkits.bkb.solving import Updated
 from ontoprob.toolkits.bkb.tables import NOISE
 from ontoprob.version import __version__
-
-if TYPE_CHECKING:
-    import rdflib
 
 _SHOWN_GAPS = 5
 _VISIBLE = 5e-4
@@ -63,14 +57,13 @@ def unassigned_mass(outcomes: Outcomes) -> float:
     return mass if mass > NOISE else 0.0
 
 
-class Answer(Result):
-    """`print` shows a table."""
-
-    formats = POSTERIOR_FORMATS
+class Answer(WithTriples):
+    """A row for each of some I-nodes. The columns `variable`, `state` and `probability` come first."""
 
     def __init__(self, question: Question, nodes: Ints) -> None:
         self._question, self._base, self._nodes = question, question.outcomes.base, nodes
-        self._dataset, self.warnings = question.inputs, question.inputs.warnings
+        super().__init__(question.inputs, question.inputs.warnings)
+        self._prefixes = {**question.prefixes, **WELL_KNOWN_PREFIXES}
         self.unassigned = unassigned_mass(question.outcomes)
         """1 less the sum of all complete inferences, before any evidence."""
 
@@ -82,12 +75,6 @@ class Answer(Result):
     def __len__(self) -> int:
         return len(self._nodes)
 
-    def __repr__(self) -> str:
-        return self.table().rstrip("\n")
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{escape(repr(self))}</pre>"
-
     def notes(self) -> list[str]:
         """The lines under the table: what the answer leaves out, and why."""
         if not (gaps := self.gaps):
@@ -98,23 +85,8 @@ class Answer(Result):
         more = len(gaps) - _SHOWN_GAPS
         return lines + [f"  and in {more:,} more, which `ontoprob bkb check` lists."] * (more > 0)
 
-    @abstractmethod
-    def table(self, *, colour: bool = False) -> str:
-        """For people to read. `colour` adds a terminal's escape codes."""
-
-    @abstractmethod
-    def to_polars(self) -> pl.DataFrame:
-        """The columns `variable`, `state` and `probability` come first."""
-
-    def to_graph(self) -> rdflib.Graph:
-        return to_rdflib(*self._as_rdf())
-
-    def write(self, out: BinaryIO, format: str) -> None:
-        """Writes UTF-8 to a binary stream."""
-        format = choose_format(None, format, POSTERIOR_FORMATS)
-        if format == "table":
-            out.write(self.table().encode())
-        elif format == "json":
+    def _write(self, out: BinaryIO, format: str) -> None:
+        if format == "json":
             write_json(self.to_polars(), out, {"unassigned": self.unassigned, "gaps": [*map(asdict, self.gaps)]})
         elif format == "csv":
             frame = self.to_polars()
@@ -123,8 +95,7 @@ class Answer(Result):
                 frame = frame.with_columns(pl.col("sources").list.eval(share).list.join("; ").replace("", None))
             write_csv(frame, out)
         else:
-            triples, prefixes = self._as_rdf()
-            write_triples(triples, out, format, prefixes)
+            super()._write(out, format)
 
     @abstractmethod
     def _about_run(self) -> Iterator[tuple[str, str]]: ...
@@ -158,7 +129,7 @@ class Answer(Result):
         lines = layout.as_text(shown, "", colour=colour).splitlines()
         return layout.noted("".join(line.removeprefix("  ") + "\n" for line in lines), notes)
 
-    def _as_rdf(self) -> tuple[pl.DataFrame, dict[str, str]]:
+    def triples(self) -> pl.DataFrame:
         base, findings = self._base, sorted(self._question.findings.items())
         variables, states = terms_of(base, DEFAULT_BASE)
         given = [base.node_text(base.starts[variable] + state) for variable, state in findings]
@@ -174,7 +145,7 @@ class Answer(Result):
             triples += (result, RDF.subject, variables[base.owners[node]]), (result, RDF.predicate, BKB.hasState)
             triples += (result, RDF.object, states[node]), (result, PROV.wasGeneratedBy, f"<{name}>")
             triples += self._about_row(row, result)
-        return frame_of(triples), {**self._question.prefixes, **WELL_KNOWN_PREFIXES}
+        return framed(triples)
 
 
 class Beliefs(Answer):

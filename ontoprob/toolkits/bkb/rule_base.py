@@ -17,8 +17,8 @@ from ontoprob.formats.bkb.base import Base, joined
 from ontoprob.formats.bkb.text import as_text, is_text, read_base
 from ontoprob.formats.bkb.triples import BKB, PREFIXES, frame_of, size_text, triples_of
 from ontoprob.formats.imported import DEFAULT_BASE, Imported
-from ontoprob.graph.dataset import Dataset, Document
-from ontoprob.graph.graph import Graph
+from ontoprob.graph.dataset import Dataset
+from ontoprob.graph.inputs import with_files
 from ontoprob.graph.names import Names
 from ontoprob.graph.reading import Readable, read
 from ontoprob.graph.writing import refuse_overwrite, write_whole
@@ -202,9 +202,8 @@ def _load(sources: Iterable[Readable], asked: Reliabilities | None, fetch: bool,
         names = Names(dataset)
         from_rdf, stated = extract(dataset, names)
         bases, prefixes = [*bases, from_rdf], dict(names.prefixes)
-    documents = [Document(str(path), path.expanduser(), {}, Graph(dataset.graph.terms, {})) for path in paths]
     warnings = (*dataset.warnings, *(fault for _, own in texts for fault in own))
-    inputs = replace(dataset, documents=(*dataset.documents, *documents), warnings=warnings)
+    inputs = replace(with_files(paths, dataset), warnings=warnings)
     if not any(len(base.heads) for base in bases):
         cure = f"Give a .bkb or .bkf file, or RDF with rules in the vocabulary {BKB.iri}."
         raise ModelError(Fault("bkb-no-rules", "The input has no rules of a Bayesian knowledge base.", cure))

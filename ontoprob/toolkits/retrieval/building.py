@@ -15,8 +15,8 @@ from ontoprob.toolkits.retrieval.forest import lay_out
 from ontoprob.toolkits.retrieval.network import Labels, Network, Notes, Postings
 from ontoprob.toolkits.retrieval.propagation import survey
 from ontoprob.toolkits.retrieval.strings import Strings
+from ontoprob.toolkits.retrieval.tokenizing import tokenize
 from ontoprob.toolkits.retrieval.weights import WEIGHTINGS, Counts
-from ontoprob.toolkits.retrieval.words import tokenize
 
 
 def build(collection: Collection, weighting: str = "bm25") -> Network:

@@ -6,19 +6,16 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from html import escape
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 import polars as pl
 
 from ontoprob.errors import Fault
 from ontoprob.graph.writing import refuse_overwrite
-from ontoprob.results.formats import LISTINGS, choose_format
-from ontoprob.results.listing import write_csv, write_json
-from ontoprob.results.result import Result
+from ontoprob.results.tabulated import Tabulated
 from ontoprob.results.wording import printable
 
 if TYPE_CHECKING:
@@ -61,7 +58,7 @@ class Hit:
         return [self.snippet[start:stop] for start, stop in pairwise(cuts)]
 
 
-class Hits(Result):
+class Hits(Tabulated):
     """The best first. Index it or iterate to get each `Hit`; `print` shows a table."""
 
     def __init__(
@@ -72,8 +69,8 @@ class Hits(Result):
         inputs: Dataset,
         warnings: Sequence[Fault],
     ) -> None:
-        self.units, self.scores, self.warnings = units, scores, tuple(warnings)
-        self._describe, self._dataset = describe, inputs
+        super().__init__(inputs, warnings)
+        self.units, self.scores, self._describe = units, scores, describe
 
     def __len__(self) -> int:
         return len(self.units)
@@ -83,12 +80,6 @@ class Hits(Result):
 
     def __iter__(self) -> Iterator[Hit]:
         return iter(self._hits)
-
-    def __repr__(self) -> str:
-        return self.table().rstrip("\n")
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{escape(repr(self))}</pre>"
 
     def table(self, *, colour: bool = False) -> str:
         """Two lines for each, for people to read. `colour` adds a terminal's escape codes."""
@@ -104,16 +95,6 @@ class Hits(Result):
     def to_polars(self) -> pl.DataFrame:
         """The columns `unit`, `score`, `kind`, `video`, `start`, `end` and `snippet`."""
         return pl.DataFrame({name: [getattr(hit, name) for hit in self] for name in _COLUMNS}, _COLUMNS)
-
-    def write(self, out: BinaryIO, format: str) -> None:
-        """Writes UTF-8 to a binary stream."""
-        format, frame = choose_format(None, format, LISTINGS), self.to_polars()
-        if format == "csv":
-            write_csv(frame, out)
-        elif format == "json":
-            write_json(frame, out)
-        else:
-            out.write(self.table().encode())
 
     def reel(self, path: str | os.PathLike[str]) -> float:
         """Cuts the hits into one video, the best first, and returns its length in seconds. It needs ffmpeg."""

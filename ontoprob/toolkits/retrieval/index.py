@@ -9,13 +9,11 @@ from math import isfinite
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 
 from ontoprob.arrays import Floats, Ints, ints
 from ontoprob.errors import Fault, QueryError
-from ontoprob.graph.dataset import Dataset, Document
-from ontoprob.graph.graph import Graph
-from ontoprob.graph.terms import Terms
+from ontoprob.graph.dataset import Dataset
+from ontoprob.graph.inputs import with_files
 from ontoprob.results.wording import counted
 from ontoprob.toolkits.retrieval import beliefs, choosing, matching, queries
 from ontoprob.toolkits.retrieval.collection import Kind
@@ -118,9 +116,7 @@ class Index:
 
     @cached_property
     def _inputs(self) -> Dataset:
-        """Only for refusing to overwrite them."""
-        nothing = Graph(Terms(pl.Series(dtype=pl.String)), {})
-        return Dataset(tuple(Document(str(path), path, {}, nothing) for path in self.inputs), nothing)
+        return with_files(self.inputs)
 
 
 def _kinds(wanted: str | Sequence[str]) -> int:

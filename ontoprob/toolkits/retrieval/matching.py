@@ -8,7 +8,7 @@ from itertools import chain
 from ontoprob.toolkits.retrieval.concepts import named_by
 from ontoprob.toolkits.retrieval.network import Network
 from ontoprob.toolkits.retrieval.queries import IRI
-from ontoprob.toolkits.retrieval.words import ENDING_ACCENTS, located_terms, terms_of, terms_with_other_accents
+from ontoprob.words import ENDING_ACCENTS, located_terms, terms_of, terms_with_other_accents
 
 _IRI = re.compile(IRI)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ontoprob.arrays import Ints
 from ontoprob.toolkits.retrieval.network import Network
-from ontoprob.toolkits.retrieval.words import located_terms
+from ontoprob.words import located_terms
 
 Span = tuple[int, int]
 

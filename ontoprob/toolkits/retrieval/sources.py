@@ -28,7 +28,7 @@ from ontoprob.toolkits.retrieval.extraction import extract
 from ontoprob.toolkits.retrieval.hits import Hits
 from ontoprob.toolkits.retrieval.index import Index
 from ontoprob.toolkits.retrieval.weights import WEIGHTINGS
-from ontoprob.toolkits.retrieval.words import language_of
+from ontoprob.words import language_of
 
 if TYPE_CHECKING:
     from ontoprob.knowledge_base import KnowledgeBase

@@ -14,7 +14,7 @@ from ontoprob.graph.terms import Terms
 from ontoprob.graph.vocabulary import RDF, RDFS, SKOS
 from ontoprob.toolkits.retrieval.collection import Thesaurus
 from ontoprob.toolkits.retrieval.vocabulary import FRAMEWORKS, LABELS
-from ontoprob.toolkits.retrieval.words import language_of
+from ontoprob.words import language_of
 
 if TYPE_CHECKING:
     from ontoprob.knowledge_base import KnowledgeBase

@@ -4,6 +4,6 @@ from ontoprob.toolkits.scenes.detecting import detect
 from ontoprob.toolkits.scenes.detector import Found
 from ontoprob.toolkits.scenes.merged import build, related
 from ontoprob.toolkits.scenes.plausibility import judge
-from ontoprob.toolkits.scenes.possibility import possible
+from ontoprob.toolkits.scenes.possibility import Possibilities, possible
 
-__all__ = ["Found", "build", "detect", "judge", "possible", "related"]
+__all__ = ["Found", "Possibilities", "build", "detect", "judge", "possible", "related"]

@@ -53,10 +53,10 @@ class Detections(RdfListing):
         found = f"{counted(len(objects), 'object')} and {counted(len(relations), 'relation')}"
         super().__init__(rows, f"{found} in {counted(len(images), 'image')}", paths, warnings)
 
-    def write(self, out: BinaryIO, format: str) -> None:
+    def _write(self, out: BinaryIO, format: str) -> None:
         """JSON has the layout of Visual Genome's `scene_graphs.json`."""
-        if format.lower() != "json":
-            super().write(out, format)
+        if format != "json":
+            super()._write(out, format)
             return
         scenes = {key: {"objects": list[object](), "relationships": list[object]()} for key in self.images}
         for part, rows in (("objects", self.objects.rename({"label": "name"})), ("relationships", self.relations)):
@@ -94,9 +94,9 @@ class Detections(RdfListing):
         ]
         return pl.concat(parts)
 
-    def _shown(self) -> pl.DataFrame:
+    def _shown(self, rows: pl.DataFrame) -> pl.DataFrame:
         box = pl.format("{}×{} at {},{}", *(pl.col(f"subject_{side}") for side in "whxy"))
-        return self._rows.select("image", *TRIPLE, "confidence", box=pl.when(pl.col("object").is_null()).then(box))
+        return rows.select("image", *TRIPLE, "confidence", box=pl.when(pl.col("object").is_null()).then(box))
 
 
 def _images(rows: pl.DataFrame) -> pl.Series:

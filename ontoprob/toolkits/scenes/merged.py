@@ -33,8 +33,8 @@ class World(RdfListing):
     def triples(self) -> pl.DataFrame:
         return world_triples(self.counts)
 
-    def _shown(self) -> pl.DataFrame:
-        return self._rows.drop("subject_synset", "object_synset")
+    def _shown(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return rows.drop("subject_synset", "object_synset")
 
 
 class Related(Listing):
@@ -44,10 +44,10 @@ class Related(Listing):
         self.entity = entity
 
     def draw(self) -> Picture:
-        return draw_relations(self.title, self.entity, self._rows, self._dataset)
+        return draw_relations(self.title, self.entity, self._rows, self._dataset, self.warnings)
 
-    def _shown(self) -> pl.DataFrame:
-        return self._rows.drop("subject_synset", "object_synset")
+    def _shown(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return rows.drop("subject_synset", "object_synset")
 
 
 def gather(files: tuple[File | World, ...], *, with_boxes: bool = False) -> Sources:

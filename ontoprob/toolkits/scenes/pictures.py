@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import polars as pl
 
+from ontoprob.errors import Fault
 from ontoprob.graph.dataset import Dataset
 from ontoprob.results.pictures import svg
 from ontoprob.results.pictures.diagram import SOLID, diagram
@@ -19,7 +20,9 @@ _CARD = Colour(svg.PAPER, svg.FAINT)
 _WIDEST, _TEXT = 1500, 150
 
 
-def draw_relations(title: str, entity: str, relations: pl.DataFrame, inputs: Dataset) -> Picture:
+def draw_relations(
+    title: str, entity: str, relations: pl.DataFrame, inputs: Dataset, warnings: tuple[Fault, ...]
+) -> Picture:
     """`relations` has names and a `count`, and perhaps a `degree`."""
     rows, has_degrees = relations.head(MOST), "degree" in relations
     names = list(dict.fromkeys([entity, *rows["subject"], *rows["object"]]))
@@ -43,7 +46,7 @@ def draw_relations(title: str, entity: str, relations: pl.DataFrame, inputs: Dat
     }
     keys = [(Sketch(*SAMPLE, svg.box(0, 0, *SAMPLE, colour, 4)), meaning) for colour, meaning in meanings.items()]
     markup = page(title, notes, " ".join(told), diagram(boxes, arcs, _WIDEST), keys)
-    return Picture(markup, f"{counted(len(rows), 'relation')} around {entity}", inputs)
+    return Picture(markup, f"{counted(len(rows), 'relation')} around {entity}", inputs, warnings)
 
 
 def _box(text: Sketch, colour: Colour, tooltip: str) -> Sketch:

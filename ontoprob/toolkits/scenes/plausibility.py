@@ -31,8 +31,8 @@ class Verdicts(RdfListing):
         }
         return records(blanks("j", len(rows)), {RDF.type: SC.Judgement, **said})
 
-    def _shown(self) -> pl.DataFrame:
-        return self._rows.drop("image") if self._rows["image"].n_unique() == 1 else self._rows
+    def _shown(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return rows.drop("image") if self._rows["image"].n_unique() == 1 else rows
 
 
 def judge(*files: File | World, scene: File, threshold: float = THRESHOLD) -> Verdicts:

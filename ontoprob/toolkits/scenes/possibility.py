@@ -88,7 +88,7 @@ class Possibilities(RdfListing):
 
     def draw(self) -> Picture:
         title = f"Possibilistic graph around {self.variables[0]}"
-        return draw_relations(title, self.variables[0], self._edges, self._dataset)
+        return draw_relations(title, self.variables[0], self._edges, self._dataset, self.warnings)
 
     def triples(self) -> pl.DataFrame:
         around, nodes, size = self._around, blanks("v", len(self.graph)), len(self._around.entities)

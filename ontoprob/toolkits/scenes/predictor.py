@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
-import Stemmer
 
 from ontoprob.arrays import Floats
 from ontoprob.toolkits.scenes.annotations import BOXES
@@ -15,6 +14,7 @@ from ontoprob.toolkits.scenes.identity import COUNT, phrases
 from ontoprob.toolkits.scenes.softmax import Softmax
 from ontoprob.toolkits.scenes.sources import Sources
 from ontoprob.toolkits.scenes.vocabulary import TRIPLE
+from ontoprob.words import stemmer
 
 MAX_PREDICATES = 200
 """The commonest are predicted."""
@@ -83,7 +83,7 @@ def _features(rows: pl.DataFrame) -> pl.DataFrame:
     """A text for each feature of each row. Those of geometry are null without boxes."""
     names = pl.concat([rows["subject"], rows["object"]]).unique()
     heads = names.str.extract(r"(\S*)$")
-    stems = pl.Series(Stemmer.Stemmer("english").stemWords(heads.to_list()), dtype=pl.String)
+    stems = pl.Series(map(stemmer("en"), heads), dtype=pl.String)
     kinds = stems.set(heads.str.contains(_PEOPLE), "person")
     for end in ("subject", "object"):
         rows = rows.with_columns(

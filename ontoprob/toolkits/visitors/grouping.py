@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -15,8 +14,8 @@ from ontoprob.arrays import Ints, ints
 from ontoprob.errors import Fault, QueryError
 from ontoprob.graph import spelling
 from ontoprob.graph.changing import Spelled
-from ontoprob.graph.dataset import Dataset, Document
-from ontoprob.graph.reading import read
+from ontoprob.graph.dataset import Dataset
+from ontoprob.graph.inputs import with_files
 from ontoprob.graph.vocabulary import OWL, RDF, RDFS
 from ontoprob.results.pictures.picture import Picture
 from ontoprob.results.wording import counted
@@ -62,12 +61,12 @@ def groups(
     `Museum.groups`. Raises `FileError`, `QueryError` or `LimitError`.
     """
     require(len(sources) == 1 or not table, "number of tables", "one table")
-    rows, inputs, source = None, read(), sources[0] if len(sources) == 1 else None
+    rows, inputs, source = None, with_files([]), sources[0] if len(sources) == 1 else None
     if hasattr(source, "columns"):
         rows = _as_frame(source)
     elif isinstance(source, str | os.PathLike) and (table or not (columns or baskets)):
         rows = read_attributes(path := Path(source), encoding, is_certain=table)
-        inputs = replace(inputs, documents=(Document(str(path), path.expanduser(), {}, inputs.graph),))
+        inputs = with_files([path])
     if rows is not None:
         return Groups(rows, None, inputs, (), ignore=ignore, depth=depth, members=members, seed=seed)
     from ontoprob.toolkits.visitors.museum import visitors

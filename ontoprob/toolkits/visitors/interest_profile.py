@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
-import Stemmer
-import stopwords
 from scipy import sparse
 
 from ontoprob.arrays import Floats, Ints, concatenate, ints
@@ -24,6 +21,7 @@ from ontoprob.toolkits.visitors.interest_tree import divide
 from ontoprob.toolkits.visitors.naming import Directory
 from ontoprob.toolkits.visitors.profile_listing import Profile, aligned, number, require
 from ontoprob.toolkits.visitors.vocabulary import VIS
+from ontoprob.words import language_of, located_terms
 
 if TYPE_CHECKING:
     from ontoprob.toolkits.visitors.museum import Museum
@@ -142,14 +140,11 @@ def _terms(
 
 def _words(collection: Collection, items: Ints, labels: list[str], language: str) -> dict[str, list[int]]:
     """The words that recur in the items' texts, and their places. Not a concept's own, nor those of most items."""
-    try:
-        stem = Stemmer.Stemmer(language := language.lower().partition("-")[0]).stemWord
-    except KeyError:
-        stem = str
-    common = set(stopwords.safe_get_stopwords(language))
+    language = language_of(language)
 
     def stems(text: str) -> dict[str, str]:
-        return {stem(word): word for word in re.findall(r"[^\W\d_]{3,}", text.lower()) if word not in common}
+        words = ((term, text[start:stop].lower()) for term, start, stop in located_terms(text, language))
+        return {term: word for term, word in words if len(word) > 2 and not any(map(str.isdigit, word))}
 
     sample = collection.texts[:: 1 + len(collection) // _SAMPLE]
     usual, taken = Counter(each for text in sample for each in stems(text)), stems(" ".join(labels))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +16,8 @@ from ontoprob.errors import Fault, QueryError, did_you_mean
 from ontoprob.formats.tables import grids
 from ontoprob.formats.tables.options import TableOptions
 from ontoprob.graph.changing import Spelled
-from ontoprob.graph.dataset import Dataset, Document
-from ontoprob.graph.graph import Graph
+from ontoprob.graph.dataset import Dataset
+from ontoprob.graph.inputs import with_files
 from ontoprob.graph.parsed import Parsed, factorize
 from ontoprob.graph.reading import read
 from ontoprob.graph.syntaxes import ADDRESS
@@ -63,8 +63,7 @@ def read_sources(
     for path in paths.values():
         tables.read(path)
     kb = _knowledge([source for source in sources if not _is_table(source)], fetch)
-    documents = [Document(str(path), full, {}, Graph(kb.dataset.graph.terms, {})) for full, path in paths.items()]
-    inputs = replace(kb.dataset, documents=(*kb.dataset.documents, *documents))
+    inputs = with_files(paths.values(), kb.dataset)
 
     tallies = tallies_in(kb.dataset)
     kb, descriptions = _with_descriptions(kb, tables)

@@ -17,8 +17,8 @@ from ontoprob.formats.tables.keys import key
 from ontoprob.graph.spelling import lexical, literal
 from ontoprob.graph.vocabulary import RDF, XSD
 from ontoprob.results.layout import percentages
+from ontoprob.results.tabulated import Framed, WithTriples, framed
 from ontoprob.results.wording import printable
-from ontoprob.toolkits.visitors.listing import Listing, framed
 from ontoprob.toolkits.visitors.reasons import Reasons
 from ontoprob.toolkits.visitors.vocabulary import VIS
 
@@ -37,26 +37,27 @@ class Recommendation(NamedTuple):
     reason: str
 
 
-class Recommendations(Listing):
+class Recommendations(WithTriples, Framed):
     """The likeliest first. Index it or iterate to get each `Recommendation`; `print` shows a table."""
 
     def __init__(self, museum: Museum, seen: Ints, items: Ints, rows: Sequence[Recommendation]) -> None:
         schema = {name: pl.Float64 if name == "probability" else pl.String for name in Recommendation._fields}
         frame = pl.DataFrame(list(map(tuple, rows)), schema, orient="row")
-        super().__init__(frame, museum.inputs, museum.prefixes, museum.warnings)
-        self._rows = rows
+        super().__init__(frame, museum.inputs, museum.warnings)
+        self._prefixes = museum.prefixes
+        self._ranked = rows
         self._seen, self._iris = ([museum.collection.iris[item] for item in each] for each in (seen, items))
 
     def __getitem__(self, place: int) -> Recommendation:
-        return self._rows[place]
+        return self._ranked[place]
 
     def __iter__(self) -> Iterator[Recommendation]:
-        return iter(self._rows)
+        return iter(self._ranked)
 
-    def table(self) -> str:
-        if not self._rows:
+    def table(self, *, colour: bool = False) -> str:
+        if not self._ranked:
             return "Nothing is left to recommend.\n"
-        figures = percentages(self._frame["probability"].clip(1e-300), pl.zeros(len(self), eager=True))
+        figures = percentages(self._rows["probability"].clip(1e-300), pl.zeros(len(self), eager=True))
         labels = [printable(" ".join(row.label.split())) for row in self]
         width = min(36, max(map(len, labels)))
         return "".join(
@@ -64,8 +65,8 @@ class Recommendations(Listing):
             for label, figure, row in zip(labels, figures, self, strict=True)
         )
 
-    def _triples(self) -> pl.DataFrame:
-        name = "urn:ontoprob:ranking:" + hashlib.sha256(repr([self._seen, self._rows]).encode()).hexdigest()[:16]
+    def triples(self) -> pl.DataFrame:
+        name = "urn:ontoprob:ranking:" + hashlib.sha256(repr([self._seen, self._ranked]).encode()).hexdigest()[:16]
         triples = [(f"<{name}>", RDF.type, VIS.Ranking), *((f"<{name}>", VIS.after, iri) for iri in self._seen)]
         triples += [(f"<{name}>", VIS.recommends, f"<{name}:{rank + 1}>") for rank in range(len(self))]
         for rank, (iri, row) in enumerate(zip(self._iris, self, strict=True), 1):

@@ -9,10 +9,10 @@ import polars as pl
 from ontoprob.arrays import concatenate, distinct
 from ontoprob.errors import Fault, FileError, QueryError
 from ontoprob.results.formats import RDF_FORMATS
+from ontoprob.results.tabulated import Framed, WithTriples, framed
 from ontoprob.results.wording import counted
 from ontoprob.toolkits.visitors.counts import Counts, Paths
 from ontoprob.toolkits.visitors.features import Content
-from ontoprob.toolkits.visitors.listing import Listing, framed
 from ontoprob.toolkits.visitors.ranking import Ranker
 from ontoprob.toolkits.visitors.tallies import Tally
 from ontoprob.toolkits.visitors.vocabulary import BASE
@@ -39,7 +39,7 @@ def _fingerprints(reading: Reading) -> list[str]:
     return [*logs, Tally.of(own, names, Calibration.none(True), (), 1).fingerprint] if own.trips else logs
 
 
-class SharedCounts(Listing):
+class SharedCounts(WithTriples, Framed):
     """What `recommend` needs in place of the logs. The table has the trips that had, and began with, each item."""
 
     formats = RDF_FORMATS
@@ -56,10 +56,11 @@ class SharedCounts(Listing):
         ]
         self._tally = tally = Tally.of(ranker.counts, museum.collection.names, ranker.calibration, logs, at_least)
         frame = pl.DataFrame({"item": tally.names, "trips": tally.singles[0], "first": tally.singles[1]})
-        super().__init__(frame, museum.inputs, museum.prefixes, museum.warnings)
+        super().__init__(frame, museum.inputs, museum.warnings)
+        self._prefixes = museum.prefixes
 
-    def table(self) -> str:
+    def table(self, *, colour: bool = False) -> str:
         return f"counts of {counted(self._tally.trips, 'trip')} and {counted(len(self), 'item')}\n"
 
-    def _triples(self) -> pl.DataFrame:
+    def triples(self) -> pl.DataFrame:
         return framed([*self._tally.triples(), *sorted(set(self._described))])

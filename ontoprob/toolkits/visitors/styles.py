@@ -11,9 +11,8 @@ from ontoprob.errors import Fault
 from ontoprob.graph.parsed import Parsed
 from ontoprob.graph.spelling import lexical
 from ontoprob.knowledge_base import KnowledgeBase, load
-from ontoprob.results.formats import LISTINGS
+from ontoprob.results.tabulated import Framed
 from ontoprob.results.wording import printable
-from ontoprob.toolkits.visitors.listing import Listing
 from ontoprob.toolkits.visitors.trips import TERMS, Trips
 
 if TYPE_CHECKING:
@@ -24,10 +23,8 @@ _MOST_UNLABELLED = 500
 """Trips to learn from. More would outweigh the priors, and draw states from their names."""
 
 
-class Types(Listing):
+class Types(Framed):
     """The `share` of trips in each `state` of each `term`; or with `each`, the `probability` for each trip."""
-
-    formats = LISTINGS
 
     def __init__(self, museum: Museum, *, each: bool) -> None:
         trips = Trips(museum)
@@ -56,10 +53,10 @@ class Types(Listing):
             share = (pl.col("probability") * pl.col("row").list.len()).sum() / len(rows)
             frame = found.group_by("term", "state").agg(share=share)
             frame = frame.sort("term", "share", "state", descending=[True, True, False])
-        super().__init__(frame, museum.inputs, museum.prefixes, warnings)
+        super().__init__(frame, museum.inputs, warnings)
 
-    def table(self) -> str:
-        texts = [[*(str(cell or "") for cell in row[:-1]), f"{row[-1]:6.1%}"] for row in self._frame.rows()]
+    def table(self, *, colour: bool = False) -> str:
+        texts = [[*(str(cell or "") for cell in row[:-1]), f"{row[-1]:6.1%}"] for row in self._rows.rows()]
         widths = [min(36, max(map(len, column))) for column in zip(*texts, strict=True)]
         lines = ("  ".join(map(str.ljust, row, widths)).replace("\n", " ") for row in texts)
         return printable("\n".join(lines)) + "\n"

@@ -12,9 +12,9 @@ from ontoprob.errors import Fault, FileError, LimitError
 from ontoprob.formats.tables.keys import key
 from ontoprob.graph.spelling import literal
 from ontoprob.graph.vocabulary import OWL, RDF, RDFS
+from ontoprob.results.tabulated import Framed, WithTriples, framed
 from ontoprob.results.wording import counted, printable
 from ontoprob.toolkits.visitors.counts import Counts, Paths, lookup
-from ontoprob.toolkits.visitors.listing import Listing, framed
 from ontoprob.toolkits.visitors.log import Log
 from ontoprob.toolkits.visitors.vocabulary import BASE, LABELS, VIS, assign, minted
 
@@ -28,7 +28,7 @@ _MOST_LABELS = 20
 _DAY = 86400
 
 
-class Trips(Listing):
+class Trips(WithTriples, Framed):
     """A row for each trip. They are sorted by what was observed, so a row's place does not tell whose it was."""
 
     def __init__(self, museum: Museum) -> None:
@@ -40,11 +40,12 @@ class Trips(Listing):
         frame = _observations(museum.log).with_columns(self._stated(museum.log, term) for term in TERMS)
         self.order = ints(frame.select(pl.arg_sort_by(frame.columns, maintain_order=True)).to_series())
         """The number in the log of each row's trip."""
-        super().__init__(frame[self.order], museum.inputs, museum.prefixes, museum.warnings)
+        super().__init__(frame[self.order], museum.inputs, museum.warnings)
+        self._prefixes = museum.prefixes
 
-    def table(self) -> str:
+    def table(self, *, colour: bool = False) -> str:
         lines = [counted(len(self), "trip")]
-        for column in self._frame:
+        for column in self._rows:
             tallies = column.drop_nulls().value_counts(name="trips").sort(column.name).rows()
             lines.append(f"{column.name:<9}  {', '.join(f'{n:,} {state}' for state, n in tallies) or 'not known'}")
         return printable("\n".join(lines)) + "\n"
@@ -68,8 +69,8 @@ class Trips(Listing):
                 triples += [(iri, RDF.type, _CLASSES[term]), (iri, RDFS.label, literal(label))]
         return framed(triples)
 
-    def _triples(self) -> pl.DataFrame:
-        return pl.concat([self.preamble(), self.findings(self._frame)])
+    def triples(self) -> pl.DataFrame:
+        return pl.concat([self.preamble(), self.findings(self._rows)])
 
     def _stated(self, log: Log, term: str) -> pl.Series:
         if not (header := assign(log.traits.columns, LABELS).get(term)):

@@ -7,13 +7,9 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import islice, product
 
-import numpy as np
-import polars as pl
 import regex
 import Stemmer
 import stopwords
-
-from ontoprob.arrays import Ints, concatenate, ints, offsets, ranges
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー々\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _LETTER = r"[\p{L}\p{N}\p{M}]"
@@ -56,7 +52,8 @@ def language_of(tag: str | None) -> str:
 
 
 @cache
-def _stemmer(language: str) -> Callable[[str], str]:
+def stemmer(language: str) -> Callable[[str], str]:
+    """Snowball's. Without one for the language, a word is its own stem."""
     try:
         stem: Callable[[str], str] = Stemmer.Stemmer(language, 0).stemWord
     except KeyError:
@@ -90,7 +87,7 @@ def _stemmed(word: str, language: str) -> list[str]:
     if word in _stop_words(language):
         return []
     # Accents go after stemming, which needs them, except in English, where only borrowed words have any.
-    stem = _unaccented(_stemmer(language)(_unaccented(word) if language == "en" else word))
+    stem = _unaccented(stemmer(language)(_unaccented(word) if language == "en" else word))
     return [f"{language}:{stem}"] if stem else []
 
 
@@ -124,24 +121,3 @@ def terms_with_other_accents(word: str, language: str) -> Iterator[str]:
     letters = ([plain, *(each for each in accents if _unaccented(each) == plain)] for plain in bare[-_ENDING:])
     for ending in islice(product(*letters), 256):
         yield from _stemmed(bare[:-_ENDING] + "".join(ending), language)
-
-
-def tokenize(texts: pl.Series, languages: pl.Series) -> tuple[Ints, Ints, list[str]]:
-    """For each occurrence of a term: its row, and its place in the list of terms that comes third.
-
-    Python sees each distinct stretch between spaces only once.
-    """
-    numbers: dict[str, int] = {}
-    all_rows, all_terms = [], []
-    frame = pl.DataFrame({"language": languages, "piece": texts}).with_row_index()
-    for (language,), part in frame.group_by("language", maintain_order=True):
-        pieces = part.select("index", pl.col("piece").str.split(" ")).explode("piece").drop_nulls()
-        different = pieces["piece"].unique().sort()
-        found = [terms_of(piece, str(language)) for piece in different.to_list()]
-        starts = offsets(ints([*map(len, found)]))
-        terms = ints([numbers.setdefault(term, len(numbers)) for own in found for term in own])
-        places = pieces["piece"].cast(pl.Enum(different)).to_physical().to_numpy()
-        occurrences, positions = ranges(starts[:-1][places], starts[1:][places])
-        all_rows.append(pieces["index"].to_numpy()[occurrences].astype(np.int64))
-        all_terms.append(terms[positions])
-    return concatenate(all_rows), concatenate(all_terms), list(numbers)
