@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ontoprob.cli.options import About, Fetch, Files, Given, Memory, Output, asked_format, format_option
+from ontoprob.cli.options import About, Fetch, Files, Given, Memory, Output, asked_format, format_option, load_input
 from ontoprob.cli.terminal import default_listing, destination, progress, show, tell, tell_faults
 from ontoprob.results.formats import LISTINGS
 from ontoprob.results.wording import counted
@@ -32,19 +32,14 @@ def advise(
     memory: Memory = None,
     fetch: Fetch = False,
 ) -> None:
-    """Say what is worth observing next, and which decision is best.
+    """Say what to observe next, and which decision is best.
 
     The files are any mix of model and data.
     """
     asked = asked_format(output, format, LISTINGS)
     format = asked or default_listing()
     with progress("Reading") as stage:
-        from ontoprob import load
-        from ontoprob.graph.writing import refuse_overwrite
-
-        kb = load(*files, fetch=fetch)
-        if output:
-            refuse_overwrite(output, kb.dataset)
+        kb = load_input(files, fetch, output)
         stage("Weighing")
         advice = kb.given(*given or ()).advise(*targets or (), about=about or (), memory=memory)
 

@@ -5,7 +5,17 @@ from typing import Annotated
 
 import typer
 
-from ontoprob.cli.options import Fetch, Files, Memory, MethodOption, Output, asked_format, format_option
+from ontoprob.cli.options import (
+    Fetch,
+    Files,
+    Memory,
+    MethodOption,
+    Output,
+    asked_format,
+    check_picture,
+    format_option,
+    load_input,
+)
 from ontoprob.cli.terminal import default_listing, destination, progress, tell, tell_faults
 from ontoprob.results.formats import LISTINGS
 
@@ -35,25 +45,19 @@ def evaluate(
     memory: Memory = None,
     fetch: Fetch = False,
 ) -> None:
-    """Measure how well the model predicts a term, by cross-validation.
+    """Cross-validate how well the model predicts a term.
 
     The files are any mix of model and data. Each known value of the target is hidden in turn, and predicted by a model
     that was learned and calibrated without its case.
     """
     format = asked_format(output, format, LISTINGS) or default_listing()
-    if plot and plot.suffix.lower() != ".svg":
-        raise typer.BadParameter("The plot is SVG. End the name in .svg.", param_hint="--plot")
+    check_picture(plot, "--plot")
     if folds and test is not None:
         raise typer.BadParameter("It takes the place of folds. Leave out --folds.", param_hint="--test")
     if train is not None and test is None:
         raise typer.BadParameter("It needs --test too.", param_hint="--train")
     with progress("Reading") as stage:
-        from ontoprob import load
-        from ontoprob.graph.writing import refuse_overwrite
-
-        kb = load(*files, fetch=fetch)
-        for path in filter(None, (output, plot)):
-            refuse_overwrite(path, kb.dataset)
+        kb = load_input(files, fetch, output, plot)
         result = kb.evaluate(
             target,
             folds=folds,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ontoprob.cli.options import Fetch, Files, Given, Memory, Output, asked_format, format_option
+from ontoprob.cli.options import Fetch, Files, Given, Memory, Output, asked_format, format_option, load_input
 from ontoprob.cli.terminal import default_listing, destination, has_colour, progress, show, tell, tell_faults
 from ontoprob.results.formats import LISTINGS
 
@@ -45,12 +45,7 @@ def explain(
         raise typer.BadParameter("Give both, or neither to look for a conflict.", param_hint="--target and --about")
     format = asked_format(output, format, LISTINGS) or default_listing()
     with progress("Reading") as stage:
-        from ontoprob import load
-        from ontoprob.graph.writing import refuse_overwrite
-
-        kb = load(*files, fetch=fetch)
-        if output:
-            refuse_overwrite(output, kb.dataset)
+        kb = load_input(files, fetch, output)
         stage("Explaining")
         result = kb.given(*given or ()).explain(target, about=about or (), value=value, top=top or None, memory=memory)
         if output:

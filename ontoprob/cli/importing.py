@@ -1,11 +1,11 @@
 """`ontoprob import`."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
-from ontoprob.cli.options import asked_format, format_option
+from ontoprob.cli.options import Dates, Decimal, Encoding, asked_format, format_option
 from ontoprob.cli.terminal import destination, progress, tell, tell_faults
 from ontoprob.results.formats import RDF_FORMATS
 from ontoprob.results.wording import counted
@@ -30,7 +30,7 @@ def import_(
     ] = None,
     format: Annotated[str | None, format_option(RDF_FORMATS, "by the extension of OUT, or turtle")] = None,
     base: Annotated[
-        str | None, _option("base", "IRI", "What the IRIs of new individuals start with. Default: example.org's.")
+        str | None, _option("base", "IRI", "What new IRIs start with. Default: http://example.org/data#")
     ] = None,
     cases: Annotated[Several, _option("case", "NAME", "An individual for a Bayesian network to be about.")] = None,
     classes: Annotated[Several, _option("class", "[TABLE=]CLASS", "What the rows are.")] = None,
@@ -46,20 +46,18 @@ def import_(
         Several, _option("confidence", "COLUMN[=COLUMN]", "Holds the confidences of another column.")
     ] = None,
     source: Annotated[str | None, _option("source", "NAME", "Who gave the confidences. Default: the table.")] = None,
-    dates: Annotated[Literal["dmy", "mdy"] | None, _option("dates", "dmy|mdy", "How to read 01/02/2024.")] = None,
-    decimal: Annotated[Literal["point", "comma"] | None, _option("decimal", "point|comma", "The decimal mark.")] = None,
-    encoding: Annotated[
-        str | None, _option("encoding", "NAME", "For text that is not UTF-8, UTF-16 or Windows-1252.")
-    ] = None,
+    dates: Dates = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
     metre: Annotated[str | None, _option("metre", "6/8", "The metre of the tunes. Default: as the files say.")] = None,
     key: Annotated[str | None, _option("key", "Edor", "Their key. Default: as the files say, or estimated.")] = None,
     part: Annotated[int | None, _option("part", "N", "The part, voice or track that has the melody.")] = None,
     pickup: Annotated[str | None, _option("pickup", "1/8", "The time before a MIDI file's first bar line.")] = None,
     language: Annotated[str | None, _option("language", "TAG", "Of annotations whose file states none.")] = None,
 ) -> None:
-    """Turn CSV files, spreadsheets, tunes, videos, Bayesian networks and PR-OWL into RDF.
+    """Turn tables, tunes, videos, networks and PR-OWL into RDF.
 
-    The sources are the tables and the ontology, by default the bundled one of heritage. Columns are matched to its
+    Give CSV files or spreadsheets with the ontology, by default the bundled one of heritage. Columns are matched to its
     properties, and cells to its individuals and to other rows. Most tables need no option: where one could be read in
     two ways, the message names the option that settles it. Options that name a COLUMN, also as TABLE.COLUMN, may be
     repeated. Tunes in ABC, MusicXML or MIDI become a table of tunes and one of bars.

@@ -6,7 +6,18 @@ from typing import Annotated
 
 import typer
 
-from ontoprob.cli.options import Fetch, Files, Given, Memory, MethodOption, Output, Seed, asked_format, format_option
+from ontoprob.cli.options import (
+    Fetch,
+    Files,
+    Given,
+    Memory,
+    MethodOption,
+    Output,
+    Seed,
+    asked_format,
+    format_option,
+    load_input,
+)
 from ontoprob.cli.terminal import default_listing, destination, progress, show, tell, tell_faults
 from ontoprob.results.formats import LISTINGS, POSTERIOR_FORMATS
 from ontoprob.results.wording import counted
@@ -38,17 +49,13 @@ def query(
     """
     asked = asked_format(output, format, POSTERIOR_FORMATS)
     with progress("Reading") as stage:
-        from ontoprob import load
         from ontoprob.graph.syntaxes import read_text
-        from ontoprob.graph.writing import refuse_overwrite
 
         if sparql.startswith("@") and "{" not in sparql:
             if output and output.exists() and (path := Path(sparql[1:])).exists() and output.samefile(path):
                 raise typer.BadParameter("It is the query, which is never overwritten.", param_hint="-o")
             sparql = read_text(Path(sparql[1:]).expanduser(), sparql[1:]).content
-        kb = load(*files, fetch=fetch)
-        if output:
-            refuse_overwrite(output, kb.dataset)
+        kb = load_input(files, fetch, output)
         stage("Querying")
         result = kb.given(*given or ()).query(sparql, probability=probability, method=method, seed=seed, memory=memory)
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ontoprob.cli.options import Fetch, Files, Output, asked_format, format_option
+from ontoprob.cli.options import Fetch, Files, Output, asked_format, format_option, load_input
 from ontoprob.cli.terminal import destination, progress, show, tell, tell_faults
 from ontoprob.results.formats import POSTERIOR_FORMATS
 from ontoprob.results.wording import counted, printable
@@ -27,12 +27,7 @@ def reason(
     """
     format = asked_format(output, format, ("table",) if why else POSTERIOR_FORMATS) or "turtle"
     with progress("Reading") as stage:
-        from ontoprob import load
-        from ontoprob.graph.writing import refuse_overwrite
-
-        kb = load(*files, fetch=fetch)
-        if output:
-            refuse_overwrite(output, kb.dataset)
+        kb = load_input(files, fetch, output)
         stage("Running HermiT" if dl else "Reasoning")
         if why:
             derivation = printable(kb.why(*why, dl=dl).text)

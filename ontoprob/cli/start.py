@@ -44,9 +44,9 @@ def demo() -> None:
 
 
 def new(directory: Annotated[Path, typer.Argument(metavar="DIR", hidden=True)]) -> None:
-    """Write a small working model, data and catalog to open in Protégé.
+    """Write a small model and its data, to start from.
 
-    The folder is made if it is missing. No file is overwritten.
+    A catalog lets Protégé open them offline. The folder is made if it is missing. No file is overwritten.
     """
     from ontoprob import starter
 

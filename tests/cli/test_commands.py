@@ -138,3 +138,16 @@ def test_learn_writes_a_model_that_infer_reads(ontoprob, project):
     assert posteriors(ontoprob("infer learned.ttl next.ttl")[0]) == pytest.approx(
         {("d", "side", "Heads"): 2.5 / 4, ("d", "side", "Tails"): 1.5 / 4}
     )
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "infer absent.ttl -o nowhere/out.csv",
+        "evaluate absent.ttl --target :danceType --plot nowhere/out.svg",
+        "export absent.ttl -o nowhere/out.bif",
+        "import absent.csv -o nowhere/out.ttl",
+    ],
+)
+def test_a_missing_folder_is_refused_before_the_input_is_read(ontoprob, line):
+    assert "There is no folder nowhere." in ontoprob(line, 1)[1]
