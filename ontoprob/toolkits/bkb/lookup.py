@@ -46,6 +46,9 @@ class Lookup:
 
     def _split(self, text: str) -> tuple[str, str]:
         """Names may have `=` in them."""
+        if text.count("=") == 1:
+            name, _, value = text.partition("=")
+            return name, value
         splits = [(text[: sign.start()], text[sign.end() :]) for sign in re.finditer("=", text)]
         if not splits:
             raise QueryError(Fault("bad-option", f"{text} does not say which state.", "Write VARIABLE=STATE."))
@@ -59,7 +62,7 @@ class Lookup:
         return self._find(name, self._base.variables, self._base.variable_terms)
 
     def _state(self, variable: int, name: str) -> int | None:
-        own = slice(*self._base.starts[variable : variable + 2])
+        own = slice(*self._base.starts[variable : variable + 2].tolist())
         return self._find(name, self._base.states[own], self._base.state_terms[own])
 
     def _find(self, name: str, labels: Sequence[str], terms: Sequence[str | None]) -> int | None:

@@ -23,7 +23,8 @@ from ontoprob.inference.network import Kind, Network
 from ontoprob.inference.parts import extended
 from ontoprob.toolkits.bkb.cycles import forbid_cycles
 from ontoprob.toolkits.bkb.helpers import Helpers
-from ontoprob.toolkits.bkb.tables import Structure, Tables
+from ontoprob.toolkits.bkb.structure import Structure
+from ontoprob.toolkits.bkb.tables import Tables
 
 Findings = Mapping[int, int]
 """The state of each given variable."""

@@ -7,56 +7,15 @@ from itertools import islice
 
 import numpy as np
 
-from ontoprob.arrays import Bools, Floats, Ints, distinct, group, ints, locate, offsets, ranges, run_starts, unroll
+from ontoprob.arrays import Bools, Floats, Ints, ints, offsets, ranges, unroll
 from ontoprob.errors import Fault, LimitError, ModelError
-from ontoprob.formats.bkb.base import Base
-from ontoprob.graph.graph import Relation
-from ontoprob.grounding.digraphs import components
 from ontoprob.inference.network import Kind, Network
 from ontoprob.toolkits.bkb.helpers import Helpers
 from ontoprob.toolkits.bkb.sieves import Sieve, Tails
+from ontoprob.toolkits.bkb.structure import MOST_FAULTS, ROUNDING, Structure
 
-ROUNDING = 1e-5
-"""How far the rules for all the states of a variable may sum from 1, and be scaled to it."""
 NOISE = 1e-12
-MOST_FAULTS = 200
 _SMALL_TABLE, _CELLS_PER_RULE, _MOST_CELLS = 4096, 16, 1 << 26
-
-
-class Structure:
-    """Which variables the rules of each variable name. Raises `ModelError` for rules that are malformed."""
-
-    def __init__(self, base: Base) -> None:
-        self.base, count = base, len(base.variables)
-        self.variables: Ints = base.owners[base.heads]
-        """[rule] That of its head."""
-        children, parents = self.variables[base.tail_rules], base.owners[base.tails]
-        self.links, firsts = group([children, parents], len(parents))
-        """For each condition of each rule: its place in `children` and `parents`."""
-        self.children, self.parents = children[firsts], parents[firsts]
-        self.link_starts = offsets(np.bincount(self.children, minlength=count))
-        self.named: Ints = np.sort(base.tail_rules * len(firsts) + self.links)
-        if faults := list(islice(self._malformed(base.tail_rules[children == parents]), MOST_FAULTS)):
-            raise ModelError(*faults)
-        self.arcs = Relation.of(self.parents, self.children)
-        self.loops = components(self.arcs, count, strong=True)
-        """[variable] Equal for those that depend on each other."""
-        self.is_cyclic: Bools = np.bincount(self.loops)[self.loops] > 1
-
-    def _malformed(self, circular: Ints) -> Iterator[Fault]:
-        base, chances = self.base, self.base.probabilities
-        repeating = self.named[~run_starts(self.named)] // max(1, len(self.parents))
-        for rules, problem, cure in (
-            (
-                np.flatnonzero(~((chances >= 0) & (chances <= 1 + ROUNDING))),
-                "is no probability",
-                "Give one from 0 to 1.",
-            ),
-            (circular, "has its own variable as a condition", "Remove the condition: nothing supports itself."),
-            (repeating, "names a variable twice", "Conditions must all hold. Write a rule for each alternative."),
-        ):
-            for rule in distinct(rules).tolist():
-                yield base.fault("bkb-bad-rule", f"The rule `{base.rule_text(rule)}` {problem}.", cure, rule)
 
 
 class Tables:
@@ -154,7 +113,7 @@ class Tables:
         # A rule fills a cell for each state of each parent that it does not name.
         brief = rules[(np.diff(base.tail_starts) < np.diff(link_starts)[variables])[rules]]
         at, links = ranges(link_starts[variables[brief]], link_starts[variables[brief] + 1])
-        is_free = locate(structure.named, brief[at] * len(children) + links) < 0
+        is_free = ~structure.names(brief[at], links)
         is_free &= self.cardinalities[structure.parents[links]] > 1
         links, counts = links[is_free], np.bincount(brief[at[is_free]], minlength=len(variables))
         firsts = offsets(counts)

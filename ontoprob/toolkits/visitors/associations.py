@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from ontoprob.arrays import distinct, ints
+from ontoprob.arrays import ints
 from ontoprob.errors import Fault, LimitError
 from ontoprob.graph import spelling
 from ontoprob.graph.changing import Spelled
@@ -54,7 +54,7 @@ def find_rules(
     require(0 < alpha < 1, "significance level", "a number between 0 and 1, such as 0.05")
     require(longest is None or longest > 0, "length", "1 or more")
     log = museum.log
-    visited, baskets = distinct(log.items), log.baskets()
+    visited, baskets = np.flatnonzero(np.bincount(log.items)), log.baskets()
     topics = topics_of(museum.collection, visited, generalise=generalise)
     extents = topics.members[visited]
     # Topics that share an item imply each other in the ontology, whatever visitors do.

@@ -56,10 +56,12 @@ def mine(
     # With the rarest first, an itemset is found among the fewest baskets.
     terms = np.argsort(totals, kind="stable")[np.count_nonzero(totals < least) :]
     baskets = baskets[:, terms].astype(np.int32)
-    baskets.sort_indices()
+    order = _alike_together(baskets)
+    holders, sizes = baskets[order].T.tocsr(), sizes[order]
+    baskets = holders.T.tocsr()  # which sorts each row
     width, lengths = len(terms), ints(np.diff(baskets.indptr))
     barred = NO_INTS if clashes is None else _pairs(clashes[terms][:, terms])
-    holders, singles = baskets.T.tocsr(), np.arange(width)
+    singles = np.arange(width)
     levels = [
         Level(np.zeros((1, 0), np.int64), ints([0]), ints([len(sizes)]), ints([sizes.sum()])),
         Level(singles[:, None], singles, totals[terms], holders @ sizes),
@@ -77,6 +79,12 @@ def mine(
         parents, lasts, counts = found
         levels.append(Level(np.column_stack([level.members[parents], lasts]), parents * width + lasts, counts, NO_INTS))
     return Itemsets(levels, terms, is_complete=True)
+
+
+def _alike_together(baskets: sparse.csr_array) -> Ints:
+    """An order in which the baskets of an itemset lie close, so that those of a long log still come from the cache."""
+    rarity = np.arange(baskets.shape[1])[::-1]
+    return np.argsort(baskets @ np.exp2(-rarity.astype(float)))
 
 
 def _pairs(matrix: sparse.csr_array) -> Ints:

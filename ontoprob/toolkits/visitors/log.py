@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from ontoprob.arrays import Bools, Floats, Ints, distinct, ints, offsets, ranges, run_starts
+from ontoprob.arrays import Bools, Floats, Ints, ints, offsets, ranges, run_starts
 from ontoprob.toolkits.visitors.naming import folded
 
 if TYPE_CHECKING:
@@ -85,9 +85,7 @@ class Log:
 
         rows = self.visitors[self.trips] if by_visitor else self.trips
         height, width = len(self.visitor_names) if by_visitor else self.trip_count, self.item_count
-        rows, items = np.divmod(distinct(rows * width + self.items), max(width, 1))
-        starts = offsets(np.bincount(rows, minlength=height))
-        return csr_array((np.ones(len(items), np.int32), items, starts), (height, width))
+        return csr_array((np.ones(len(rows), np.bool_), (rows, self.items)), (height, width)).astype(np.int32)
 
     def take(self, trips: Ints) -> Log:
         """Some trips. Items and visitors keep their numbers."""
