@@ -11,6 +11,7 @@ from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, QueryTriples, St
 from ontoprob.errors import Fault, QueryError, did_you_mean
 from ontoprob.graph.queries.graphs import ASSERTED, ENTAILED, GRAPHS, POSTERIORS, add_graphs
 from ontoprob.graph.queries.keywords import FROM, LOAD, SERVICE, complaint_without
+from ontoprob.graph.queries.merging import merged
 from ontoprob.graph.queries.ordering import subjects_first
 from ontoprob.graph.queries.probability import PROBABILITY, ProbabilityFunction, Spelled
 
@@ -30,7 +31,7 @@ _SKIPPED = (
     r"""|(?P<q>"{3}|'{3}|"|')(?:\\.|(?!(?P=q)).|(?!))*+(?P=q)?"""
 )
 _FETCHING = re.compile(rf"{_SKIPPED}|(?P<word>SERVICE|LOAD)", re.IGNORECASE | re.DOTALL)
-_DATASET = re.compile(rf"{_SKIPPED}|FROM{_GAP}(?:NAMED{_GAP})?(?P<graph>{_IRI})", re.IGNORECASE | re.DOTALL)
+_DATASET = re.compile(rf"{_SKIPPED}|FROM{_GAP}(?P<named>NAMED{_GAP})?(?P<graph>{_IRI})", re.IGNORECASE | re.DOTALL)
 _PROLOGUE = re.compile(rf"(?:{_GAP}(?:PREFIX{_GAP}[^\s:]*+:|BASE){_GAP}<[^<>\s]*+>|(?!))*+", re.IGNORECASE)
 _DECLARED = re.compile(r"PREFIX\s*+([\w.-]*+):", re.IGNORECASE)
 _PLACE = re.compile(r"error at (\d+):(\d+)")
@@ -72,25 +73,23 @@ def run(
     if default_graphs or named_graphs:
         default, named = _named(default_graphs), _named(named_graphs)
     elif complaint_without((FROM,), sparql, prefixes, base):
-        default = None
+        default, named = _dataset(store, sparql, prefixes, base)
     function = ProbabilityFunction(store if is_whole else None, weighed or {})
     try:
-        result = store.query(
-            ordered,
-            base_iri=base,
-            prefixes=dict(prefixes),
-            default_graph=default,  # type: ignore[arg-type]
-            named_graphs=named,  # type: ignore[arg-type]
-            custom_functions={PROBABILITY: function},
-        )
+        with merged(store, default) as apart:
+            result = store.query(
+                ordered,
+                base_iri=base,
+                prefixes=dict(prefixes),
+                default_graph=apart,  # type: ignore[arg-type]
+                named_graphs=named,  # type: ignore[arg-type]
+                custom_functions={PROBABILITY: function},
+            )
     except SyntaxError as error:
         raise QueryError(syntax_fault(sparql, prefixes, error)) from None
     except RuntimeError as error:
         cure = "Use SPARQL's own functions, a cast such as xsd:integer, or op:probability."
         raise QueryError(Fault("unknown-function", f"{error}.", cure, file="query")) from None
-    for graph in _listed_graphs(sparql, prefixes, base) if default is None else ():
-        if graph not in GRAPHS and not store.contains_named_graph(graph):
-            raise QueryError(Fault("query-refused", *absent_graph(str(graph)), file="query"))
     yield result
     if function.failure:
         raise function.failure
@@ -143,16 +142,27 @@ def syntax_fault(text: str, prefixes: Mapping[str, str], error: SyntaxError) -> 
     )
 
 
-def _listed_graphs(sparql: str, prefixes: Mapping[str, str], base: str | None) -> list[NamedNode]:
-    """The IRIs after FROM and FROM NAMED, as Oxigraph resolves them."""
-    written = " ".join(found["graph"] for found in _DATASET.finditer(sparql) if found["graph"])
+def _dataset(
+    store: Store, sparql: str, prefixes: Mapping[str, str], base: str | None
+) -> tuple[list[NamedNode] | None, list[NamedNode] | None]:
+    """The graphs after FROM and after FROM NAMED, as Oxigraph resolves them. None leaves them to Oxigraph."""
+    clauses = [found for found in _DATASET.finditer(sparql) if found["graph"]]
+    written = " ".join(f"({found['graph']} {int(bool(found['named']))})" for found in clauses)
     prologue = _PROLOGUE.match(sparql)
-    listing = f"{prologue[0] if prologue else ''} SELECT ?g {{ VALUES ?g {{ {written} }} }}"
+    listing = f"{prologue[0] if prologue else ''} SELECT ?g ?is_named {{ VALUES (?g ?is_named) {{ {written} }} }}"
     if complaint_without((SERVICE,), listing, prefixes, base):
-        return []
-    rows = Store().query(listing, prefixes=dict(prefixes), base_iri=base)
+        return None, None
+    try:
+        rows = Store().query(listing, prefixes=dict(prefixes), base_iri=base)
+    except SyntaxError:  # The query has it too, and tells where.
+        return None, None
     assert isinstance(rows, QuerySolutions)
-    return [row[0] for row in rows]
+    listed: tuple[list[NamedNode], list[NamedNode]] = [], []
+    for graph, is_named in dict.fromkeys(map(tuple, rows)):
+        if graph not in GRAPHS and not store.contains_named_graph(graph):
+            raise QueryError(Fault("query-refused", *absent_graph(str(graph)), file="query"))
+        listed[int(is_named.value)].append(graph)
+    return listed[0] or None, listed[1] or None
 
 
 def _named(names: Sequence[str]) -> list[NamedNode]:
