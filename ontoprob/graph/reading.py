@@ -41,7 +41,7 @@ _RANDOM_LABEL = "^_:[0-9a-f]{24,32}$"
 """What the parser calls a blank node that has no label."""
 
 
-Readable: TypeAlias = "str | PathLike[str] | rdflib.Graph | owlready2.Ontology | owlready2.World"
+Readable: TypeAlias = "str | PathLike[str] | rdflib.Graph | owlready2.Ontology | owlready2.World | Source"
 
 
 def read(*sources: Readable, fetch: bool = False) -> Dataset:
@@ -123,6 +123,8 @@ def _given(sources: Iterable[object], web: Web | None) -> list[Source]:
 
 
 def _of_graph(source: object, place: int) -> Source:
+    if isinstance(source, Source):
+        return source
     if isinstance(source, Parsed):
         return Source("the imported files", None, source)
     import rdflib

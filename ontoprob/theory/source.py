@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 from ontoprob.errors import Fault
 from ontoprob.graph.dataset import Dataset
+from ontoprob.graph.vocabulary import RDF
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,11 @@ class Source:
 
     @property
     def text(self) -> str:
-        return self.dataset.graph.terms.lexical(self.triple[2])
+        terms = self.dataset.graph.terms
+        text = terms.lexical(self.triple[2])
+        # That datatype keeps the language tag, which may be empty, at the end of the text.
+        is_plain = terms.text(self.triple[2]).endswith(f"^^{RDF.PlainLiteral}")
+        return re.sub(r"@[A-Za-z0-9-]*\Z", "", text) if is_plain else text
 
     def fault(self, code: str, message: str, cure: str, offset: int | None = None) -> Fault:
         """A fault in the annotation, with a caret if it lies at one `offset` of the text."""
