@@ -29,14 +29,14 @@ def are_facts(triples: Graph, *, has_things: bool) -> bool:
     `has_things` says that some rule asks what is an `owl:Thing`, so that it matters which classes are declared.
     """
     terms = triples.terms
-    if not all(_is_factual(terms.text(predicate)) for predicate in triples.relations):
+    if not all(is_factual(terms.text(predicate)) for predicate in triples.relations):
         return False
     types = triples[RDF.type]
     for class_ in distinct(types.objects).tolist():
         text = terms.text(class_)
         if text == OWL.Class and not has_things and terms.is_blank(types.subjects[types.objects == class_]).all():
             continue
-        if text.startswith(_LANGUAGES) and text not in _FACTUAL_CLASSES:
+        if not is_factual_class(text):
             return False
     return bool(terms.is_blank(triples[OWL.complementOf].subjects).all())
 
@@ -55,11 +55,15 @@ def keep_the_rules(facts: Graph, old: Graph, new: Graph) -> bool:
     return not bears or set(standing_rules(Schema(old))) == set(standing_rules(Schema(new)))
 
 
-def _is_factual(predicate: str) -> bool:
+def is_factual(predicate: str) -> bool:
     return predicate in _FACTUAL_PREDICATES or not predicate.startswith(_LANGUAGES)
 
 
+def is_factual_class(class_: str) -> bool:
+    return class_ in _FACTUAL_CLASSES or not class_.startswith(_LANGUAGES)
+
+
 def _in_axioms(graph: Graph) -> Ints:
-    relations = [pairs for each, pairs in graph.relations.items() if not _is_factual(graph.terms.text(each))]
+    relations = [pairs for each, pairs in graph.relations.items() if not is_factual(graph.terms.text(each))]
     ends = (end for pairs in relations for end in (pairs.subjects, pairs.objects))
     return concatenate([*ends, graph[OWL.complementOf].objects, graph[OWL.assertionProperty].objects])
