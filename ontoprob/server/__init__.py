@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import pickle
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ontoprob.errors import Fault, OntoprobError
@@ -27,6 +28,16 @@ def serve(*sources: str | os.PathLike[str] | KnowledgeBase, **options: Any) -> S
     if len(paths) < len(sources):
         raise TypeError("serve takes paths, or one knowledge base. Give anything else to load first.")
     return start(Settings(paths, **options))
+
+
+def dump(store: str | os.PathLike[str], path: str | os.PathLike[str]) -> int:
+    """Writes what `GET /store` would give, from a store that no server has open, and returns its number of quads.
+
+    It infers nothing, so it works even if the model has a fault. Raises `FileError`.
+    """
+    from ontoprob.server.writing.dumps import dump_store
+
+    return dump_store(Path(store), Path(path))
 
 
 def start(settings: Settings, tell_stage: Callable[[str], object] = lambda _: None) -> Server:

@@ -14,13 +14,16 @@ import polars as pl
 
 from ontoprob.arrays import distinct
 from ontoprob.bundled import ONTOLOGIES
+from ontoprob.errors import Fault, FileError
+from ontoprob.graph.abbreviation import Abbreviator
 from ontoprob.graph.changing import MODEL_STRINGS
 from ontoprob.graph.dataset import Dataset, Document
 from ontoprob.graph.graph import Graph
+from ontoprob.graph.names import Names
 from ontoprob.graph.parsed import Parsed
 from ontoprob.graph.reading import number_together
 from ontoprob.graph.vocabulary import OP
-from ontoprob.server.writing.quads import Triple, graph_of, triple_of
+from ontoprob.server.writing.quads import Triple, graph_of, is_iri, triple_of
 
 if TYPE_CHECKING:
     import pyoxigraph as ox
@@ -80,6 +83,11 @@ class Contents:
         return Dataset((*documents, Document("the store", None, {}, rest)), graph)
 
 
+def other_format(name: str, version: str) -> FileError:
+    message = f"It has format {version[:20]}, and this version of ontoprob reads format {FORMAT}."
+    return FileError(Fault("store-format", message, "Use the version of ontoprob that wrote it.", file=name))
+
+
 def by_graph(quads: Iterable[ox.Quad]) -> dict[str, list[Triple]]:
     graphs: dict[str, list[Triple]] = {}
     once = dict[str, str]().setdefault  # A copy of a term for each triple would treble the memory.
@@ -119,6 +127,12 @@ def scopes_of(dataset: Dataset) -> list[Scope]:
         if strings or document.prefixes:
             scopes.append(Scope(document.name, dict(document.prefixes), document.imported, strings))
     return scopes
+
+
+def usable_prefixes(names: Names) -> dict[str, str]:
+    """For requests and dumps. One with a flawed namespace would make Oxigraph refuse every request."""
+    writable = Abbreviator(names.prefixes).prefixes
+    return {prefix: namespace for prefix, namespace in writable.items() if is_iri(namespace)}
 
 
 def digests(dataset: Dataset) -> dict[str, str]:

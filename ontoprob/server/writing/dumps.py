@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 import pyoxigraph as ox
 
 from ontoprob.errors import Fault, FileError
+from ontoprob.graph.names import Names
 from ontoprob.graph.quads import message_of
 from ontoprob.graph.syntaxes import read_bytes, read_text
-from ontoprob.server.writing.contents import FORMAT, Contents, Notes, by_graph, digest
+from ontoprob.graph.writing import write_whole
+from ontoprob.server.writing.contents import FORMAT, Contents, Notes, by_graph, digest, other_format, usable_prefixes
+from ontoprob.server.writing.disk import Disk, is_store
 from ontoprob.server.writing.draft import writable
 from ontoprob.server.writing.edits import ASSERTED
 
@@ -19,11 +23,7 @@ DUMP_START = "# ontoprob dump, format "
 _END = "# end of dump"
 
 
-def dump(contents: Contents, prefixes: dict[str, str]) -> bytes:
-    return "".join(_lines(contents, prefixes)).encode()
-
-
-def _lines(contents: Contents, prefixes: dict[str, str]) -> Iterator[str]:
+def dump_lines(contents: Contents, prefixes: dict[str, str]) -> Iterator[str]:
     yield f"{DUMP_START}{FORMAT}\n# {Notes(contents.notes.scopes).to_json()}\n"
     yield from (f"@prefix {prefix}: <{namespace}> .\n" for prefix, namespace in prefixes.items())
     for graph, triples in contents.graphs.items():
@@ -31,6 +31,22 @@ def _lines(contents: Contents, prefixes: dict[str, str]) -> Iterator[str]:
         yield from (f"{s} {p} {o} .\n" for s, p, o in triples)
         yield "}\n" if graph else ""
     yield f"{_END}\n"
+
+
+def dump_store(folder: Path, path: Path) -> int:
+    """Returns the number of quads. Raises `FileError`."""
+    if path.expanduser().resolve().is_relative_to(folder.expanduser().resolve()):
+        raise FileError(Fault("file-unwritable", "It is inside the store.", "Choose another folder.", file=str(path)))
+    contents = None
+    if is_store(folder):
+        with closing(Disk(folder)) as disk:
+            contents = disk.read()
+    if not contents:
+        cure = "Give --store the folder that a server has filled."
+        raise FileError(Fault("not-a-store", "It holds no store of ontoprob.", cure, file=str(folder)))
+    with write_whole(path) as out:
+        out.writelines(map(str.encode, dump_lines(contents, usable_prefixes(Names(contents.dataset())))))
+    return sum(len(list(triples)) for triples in contents.graphs.values())
 
 
 def is_dump(name: str) -> bool:
@@ -59,11 +75,6 @@ def read_dump(name: str) -> Contents:
     except SyntaxError as error:
         raise _damaged(name, message_of(error), error.lineno) from None
     return Contents(graphs, notes)
-
-
-def other_format(name: str, version: str) -> FileError:
-    message = f"It has format {version[:20]}, and this version of ontoprob reads format {FORMAT}."
-    return FileError(Fault("store-format", message, "Use the version of ontoprob that wrote it.", file=name))
 
 
 def _damaged(name: str, message: str, line: int | None = None) -> FileError:

@@ -14,7 +14,7 @@ from ontoprob.errors import FileError
 from ontoprob.server.answers import GRAPHS, serialized
 from ontoprob.server.replies import RequestError
 from ontoprob.server.writing.draft import no_such_graph
-from ontoprob.server.writing.edits import ASSERTED
+from ontoprob.server.writing.edits import ASSERTED, DERIVED
 from ontoprob.server.writing.quads import PLAIN
 
 if TYPE_CHECKING:
@@ -28,13 +28,17 @@ _FORMATS = {
 }
 
 
+def has_graph(writer: Writer, graph: str) -> bool:
+    return graph in (PLAIN, ASSERTED, *DERIVED) or graph in writer.ledger.names()
+
+
 def written_graph(writer: Writer, graph: str, media_type: str, limit: int) -> bytes:
     from ontoprob.graph.writing import write_triples
     from ontoprob.server.writing.contents import frame_of
 
-    triples = frame_of(list(writer.ledger.members(graph))).sort("s", "p", "o")
-    if triples.is_empty() and graph not in (PLAIN, ASSERTED):
+    if not has_graph(writer, graph):
         raise no_such_graph(graph)
+    triples = frame_of(list(writer.ledger.members(graph))).sort("s", "p", "o")
     try:
         write_triples(triples, body := BytesIO(), _FORMATS.get(GRAPHS[media_type], "ntriples"), writer.prefixes)
     except FileError as error:
@@ -43,6 +47,6 @@ def written_graph(writer: Writer, graph: str, media_type: str, limit: int) -> by
 
 
 def whole(writer: Writer) -> bytes:
-    from ontoprob.server.writing.dumps import dump
+    from ontoprob.server.writing.dumps import dump_lines
 
-    return dump(writer.contents(), writer.prefixes)
+    return "".join(dump_lines(writer.contents(), writer.prefixes)).encode()

@@ -10,19 +10,26 @@ from pathlib import Path
 from typing import Any
 
 from ontoprob.errors import Fault, FileError
-from ontoprob.graph.abbreviation import Abbreviator
 from ontoprob.graph.dataset import Dataset
 from ontoprob.graph.reading import read
 from ontoprob.knowledge_base import KnowledgeBase
 from ontoprob.publication import Change, Publication
 from ontoprob.server.writing import intake
-from ontoprob.server.writing.contents import Contents, Notes, digests, is_model_string, scopes_of, triples_of
+from ontoprob.server.writing.contents import (
+    Contents,
+    Notes,
+    digests,
+    is_model_string,
+    scopes_of,
+    triples_of,
+    usable_prefixes,
+)
 from ontoprob.server.writing.disk import Disk
 from ontoprob.server.writing.draft import Draft
 from ontoprob.server.writing.dumps import is_dump, read_dump
 from ontoprob.server.writing.edits import Accepted, Edit, Upload
 from ontoprob.server.writing.ledger import Difference, Ledger
-from ontoprob.server.writing.quads import PLAIN, chunks, is_iri, nquads
+from ontoprob.server.writing.quads import PLAIN, chunks, nquads
 
 
 @dataclass(frozen=True)
@@ -69,9 +76,7 @@ class Writer:
 
     @property
     def prefixes(self) -> dict[str, str]:
-        """Those that a request may use. One with a flawed namespace would make Oxigraph refuse every request."""
-        writable = Abbreviator(self.publication.kb.names.prefixes).prefixes
-        return {prefix: namespace for prefix, namespace in writable.items() if is_iri(namespace)}
+        return usable_prefixes(self.publication.kb.names)
 
     def close(self) -> None:
         if self._disk:
@@ -85,9 +90,6 @@ class Writer:
         yield from self.publication.quads()
         if self._has_graphs:
             yield from chunks(self.ledger.marked())
-
-    def write(self, edit: Edit) -> Accepted:
-        return self.commit(self.prepare(edit))
 
     def prepare(self, edit: Edit) -> Prepared:
         """Works out all that follows from an edit, and changes nothing. Raises `OntoprobError` to refuse it."""

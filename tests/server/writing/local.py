@@ -41,7 +41,7 @@ class Local:
         return self.write(Edit([Clear(graph), Upload(content, "http://example.org/base", graph)]))
 
     def write(self, edit):
-        accepted = self.writer.write(edit)
+        accepted = self.writer.commit(self.writer.prepare(edit))
         accepted.apply(self.store)
         return accepted
 

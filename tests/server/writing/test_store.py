@@ -3,7 +3,6 @@
 import codecs
 import gzip
 
-import pyoxigraph as ox
 import pytest
 
 import ontoprob
@@ -143,7 +142,7 @@ def test_a_folder_is_refused_if_it_is_in_use_foreign_or_newer(tmp_path, monkeypa
 )
 def test_a_refused_update_changes_nothing(dance, tmp_path, update, error):
     def on_disk():
-        return set(ox.Store.read_only(str(tmp_path / "oxigraph")))
+        return set(local.writer._disk._store)
 
     with Local(dance, store=tmp_path) as local:
         before = local.graphs(), dict(local.writer.prefixes), set(local.store), on_disk()
