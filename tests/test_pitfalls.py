@@ -101,7 +101,8 @@ def test_input_without_a_distribution_is_an_error(knowledge):
 
 @pytest.mark.parametrize("suffix", ["", "^^xsd:string", "@en", "^^rdfs:Literal", "^^rdf:PlainLiteral"])
 def test_the_strings_of_a_model_may_be_plain_typed_or_tagged(posteriors, suffix):
-    model = ILLNESS.replace('" .', f'"{suffix} .').replace('" ;', f'"{suffix} ;')
+    end = '@en"' if suffix.endswith("PlainLiteral") else '"'
+    model = ILLNESS.replace('" .', f"{end}{suffix} .").replace('" ;', f"{end}{suffix} ;")
     assert posteriors(model + ":test a :Positive ; :of :ann .")["ann type Ill"] == ill_after(1)
 
 

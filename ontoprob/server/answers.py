@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     from ontoprob.knowledge_base import KnowledgeBase
     from ontoprob.server.settings import Solving
 
-FRESH = {"vary": "Accept", "cache-control": "no-cache"}
-"""The headers of every answer."""
 TABLES = {
     "application/sparql-results+json": QueryResultsFormat.JSON,
     "application/sparql-results+xml": QueryResultsFormat.XML,

@@ -49,9 +49,8 @@ def application(backend: Backend) -> ASGIApp:
             await router(scope, receive, send)
         except HTTPException as error:
             cure = "The endpoint is at /sparql, and takes GET and POST. The workbench is at /."
-            raise RequestError(
-                error.status_code, Fault("bad-request", f"{error.detail}.", cure), error.headers
-            ) from None
+            fault = Fault("bad-request", f"{error.detail}.", cure)
+            raise RequestError(error.status_code, fault, error.headers) from None
 
     app: ASGIApp = Guard(routed, backend.rules)
     if origins := [origin.lower().rstrip("/") for origin in backend.settings.allow_origins]:

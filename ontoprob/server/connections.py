@@ -1,13 +1,15 @@
-"""What uvicorn's connections lack: limits on a request's head and on a client's slowness, and being lent."""
+"""What uvicorn's connections lack: limits on a head and on slowness, declining an upgrade, and being lent."""
 
 from __future__ import annotations
 
 import asyncio
 import socket
+from array import array
 from contextlib import suppress
 from functools import partial
 from time import monotonic
 
+import httptools
 import uvicorn
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
@@ -64,6 +66,31 @@ class Door:
             task.add_done_callback(self._entering.discard)
 
 
+class _Parser(httptools.HttpRequestParser):
+    """It passes over the body of a request that offers another protocol, as Java's and `curl --http2`'s do.
+
+    A PUT would then empty its graph. So such a request is parsed again, without the offer.
+    """
+
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(connection)
+        self.set_dangerous_leniencies(lenient_data_after_close=True)  # as uvicorn does
+        self._connection = connection
+
+    def feed_data(self, data: bytes | bytearray | memoryview | array[int]) -> None:
+        parser, connection = self, self._connection
+        while True:
+            try:
+                return httptools.HttpRequestParser.feed_data(parser, data)
+            except httptools.HttpParserUpgrade as offer:
+                if (method := parser.get_method()) == b"CONNECT":
+                    raise httptools.HttpParserError from None
+                start = b"%s %s HTTP/%s" % (method, connection.url, parser.get_http_version().encode())
+                headers = (b"%s: %s" % pair for pair in connection.headers if pair[0] != b"upgrade")
+                data = b"\r\n".join([start, *headers, b"", bytes(data[offer.args[0] :])])
+                connection.parser = parser = _Parser(connection)
+
+
 class Connection(HttpToolsProtocol):
     _is_lent = False
     _head: int | None = 0
@@ -76,6 +103,7 @@ class Connection(HttpToolsProtocol):
     def __init__(self, server: uvicorn.Server, lender: Lender, returned: Returned | None) -> None:
         super().__init__(server.config, server.server_state, {})
         self._lender, self._returned = lender, returned
+        self.parser = _Parser(self)
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -108,12 +136,14 @@ class Connection(HttpToolsProtocol):
 
     def on_headers_complete(self) -> None:
         self._has_ended = True
-        super().on_headers_complete()
-        self._head = None
+        if not self.parser.should_upgrade():
+            super().on_headers_complete()
+            self._head = None
 
     def on_message_complete(self) -> None:
-        super().on_message_complete()
-        self._head, self._is_receiving = 0, False
+        if not self.parser.should_upgrade():
+            super().on_message_complete()
+            self._head, self._is_receiving = 0, False
 
     def on_response_complete(self) -> None:
         super().on_response_complete()

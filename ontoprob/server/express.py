@@ -20,10 +20,11 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, NamedTuple
 
 from ontoprob.errors import OntoprobError
-from ontoprob.server.answers import FRESH, Answer, Question, answer
+from ontoprob.server.answers import Answer, Question, answer
 from ontoprob.server.channel import answer_call, notify
 from ontoprob.server.guard import ALWAYS, Rules, write_log
 from ontoprob.server.parameters import graphs_of, read_parameters
+from ontoprob.server.replies import FRESH
 
 if TYPE_CHECKING:
     from ontoprob.server.writing.edits import Accepted

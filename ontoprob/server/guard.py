@@ -17,7 +17,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ontoprob.errors import Fault, OntoprobError
-from ontoprob.server.replies import RequestError, error_response
+from ontoprob.server.replies import RequestError, error_response, malformed
 from ontoprob.server.settings import Settings
 
 ALWAYS = [(b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"DENY")]
@@ -114,6 +114,8 @@ class Guard:
             await send(message)
 
         try:
+            if sum(name == b"host" for name, _ in scope["headers"]) > 1:
+                raise malformed("The request has more than one Host.", "Send one.")
             self._rules.check(dict(scope["headers"]))
             await self._app(scope, counted, watched)
         except ClientDisconnect:

@@ -6,8 +6,7 @@ import re
 from binascii import a2b_qp
 from functools import lru_cache
 
-from ontoprob.errors import Fault
-from ontoprob.server.replies import RequestError
+from ontoprob.server.replies import malformed
 
 Parameters = dict[str, list[str]]
 
@@ -19,10 +18,6 @@ _RDFLIB_DEFAULT = "urn:x-rdflib:default"
 """The name under which rdflib asks for the default graph."""
 _MOST_PARAMETERS = 1000
 _STRAY_PERCENT = re.compile(rb"%(?![0-9A-Fa-f][0-9A-Fa-f])")
-
-
-def malformed(message: str, cure: str, status: int = 400) -> RequestError:
-    return RequestError(status, Fault("bad-request", message, cure))
 
 
 def read_parameters(query_string: bytes, content_type: str, body: bytes | None) -> Parameters:

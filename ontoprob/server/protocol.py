@@ -9,12 +9,13 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from ontoprob.server.answers import FRESH, Answer, Question, timed_answer, weigh
+from ontoprob.server.answers import Answer, Question, timed_answer, weigh
 from ontoprob.server.backend import Backend
 from ontoprob.server.description import describe
 from ontoprob.server.express import QUICK_SECONDS
 from ontoprob.server.guard import require_write
 from ontoprob.server.parameters import asks_for_probability, graphs_of, read_parameters
+from ontoprob.server.replies import accept_of, answer_response
 from ontoprob.server.writing.routes import update
 
 _WATCH_AFTER_SECONDS = 0.1
@@ -37,7 +38,7 @@ class Endpoint:
             require_write(request, backend.settings)
             using = parameters.get("using-graph-uri", []), parameters.get("using-named-graph-uri", [])
             return await update(backend, parameters["update"][0], *using, base_iri)
-        sparql, accept = parameters.get("query", [""])[0], ",".join(headers.getlist("accept"))
+        sparql, accept = parameters.get("query", [""])[0], accept_of(request)
         limit = backend.settings.result_limit
         question = Question(sparql, backend.prefixes, accept, limit, *graphs_of(parameters), base_iri)
         if "query" not in parameters:
@@ -46,8 +47,7 @@ class Endpoint:
             found = await _while_wanted(request, backend.reason(weigh, question, backend.solving))
         else:
             found = await _while_wanted(request, self._answer(question, request.scope))
-        notice = " ".join(found.notice.replace("±", "+/-").encode("ascii", "replace").decode().split())
-        return Response(found.body, 200, FRESH | {"ontoprob-notice": notice} if notice else FRESH, found.media_type)
+        return answer_response(found.body, found.media_type, found.notice)
 
     async def _answer(self, question: Question, scope: Scope) -> Answer:
         (found, seconds), notice = await self._backend.decided(timed_answer, question)

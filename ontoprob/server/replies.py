@@ -1,7 +1,8 @@
-"""How a fault is told over HTTP."""
+"""How an answer or a fault is told over HTTP."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict
 
@@ -10,6 +11,8 @@ from starlette.responses import JSONResponse, Response
 
 from ontoprob.errors import EvidenceError, Fault, LimitError, ModelError, OntoprobError
 
+FRESH = {"vary": "Accept", "cache-control": "no-cache"}
+"""The headers of every answer."""
 _STATUS_OF_CODE = {
     "time-limit": 504,
     "server-busy": 503,
@@ -30,6 +33,19 @@ class RequestError(OntoprobError):
 
     def __reduce__(self) -> tuple[type[RequestError], tuple[object, ...]]:
         return type(self), (self.status, self.faults[0], self.headers)
+
+
+def malformed(message: str, cure: str, status: int = 400) -> RequestError:
+    return RequestError(status, Fault("bad-request", message, cure))
+
+
+def accept_of(request: Request) -> str:
+    return ",".join(request.headers.getlist("accept"))
+
+
+def answer_response(body: bytes, media_type: str, notice: str = "") -> Response:
+    notice = " ".join(re.sub("[^!-~\\s]", "?", notice.replace("±", "+/-")).split())
+    return Response(body, 200, FRESH | {"ontoprob-notice": notice} if notice else FRESH, media_type)
 
 
 def status_of(error: OntoprobError) -> int:

@@ -8,8 +8,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from ontoprob.server.answers import FRESH, serialized
+from ontoprob.server.answers import serialized
 from ontoprob.server.negotiation import choose
+from ontoprob.server.replies import accept_of, answer_response
 from ontoprob.server.workbench.asking import Asked
 
 if TYPE_CHECKING:
@@ -24,10 +25,10 @@ _PARAMETERS = ("q", "top", "unit", "overlap", "weights", "utilities")
 
 def route(backend: Backend) -> Route:
     async def handle(request: Request) -> Response:
-        media_type = choose(",".join(request.headers.getlist("accept")), list(_FORMATS))
+        media_type = choose(accept_of(request), list(_FORMATS))
         asked = Asked.of(request.scope["query_string"], backend.solving, _PARAMETERS, ("unit",))
         body, notice = await backend.reason(_written, asked, _FORMATS[media_type], backend.settings.result_limit)
-        return Response(body, 200, FRESH | {"ontoprob-notice": notice} if notice else FRESH, media_type)
+        return answer_response(body, media_type, notice)
 
     return Route("/search", handle)
 

@@ -69,6 +69,12 @@ def test_only_its_own_names_are_answered(client, path):
         assert client.get(path, headers={"host": host}).status_code == 200, host
 
 
+def test_two_hosts_are_refused(server):
+    with connect(server) as raw, raw.makefile("rb") as stream:
+        raw.sendall(request("ASK {}", "Host: other.example", "Host: localhost"))
+        assert reply(stream)[0] == 400
+
+
 def test_other_sites_are_kept_out(client, server):
     for origin in ("https://other.example", "null", "http://127.0.0.1:1", FRIEND + ".other.example"):
         response = ask(client, origin=origin)

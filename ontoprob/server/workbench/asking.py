@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from ontoprob.errors import Fault
 from ontoprob.server.answers import serialized
-from ontoprob.server.parameters import malformed, read_parameters
-from ontoprob.server.replies import RequestError
+from ontoprob.server.parameters import read_parameters
+from ontoprob.server.replies import malformed
 from ontoprob.server.settings import Solving
 
 if TYPE_CHECKING:
@@ -53,7 +52,7 @@ class Asked:
 
     def __getitem__(self, name: str) -> str:
         if not (value := self.get(name)):
-            raise RequestError(400, Fault("bad-request", f"The parameter {name!r} is missing.", "Add it to the URL."))
+            raise malformed(f"The parameter {name!r} is missing.", "Add it to the URL.")
         return value
 
 

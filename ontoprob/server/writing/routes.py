@@ -12,10 +12,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from ontoprob.errors import Fault
 from ontoprob.server.answers import GRAPHS, Question, answer
 from ontoprob.server.negotiation import choose
-from ontoprob.server.replies import RequestError
+from ontoprob.server.replies import FRESH, RequestError, accept_of, answer_response, malformed
 from ontoprob.server.writing import exports
 from ontoprob.server.writing.edits import DERIVED, Accepted, Clear, Edit, Upload
 from ontoprob.server.writing.quads import PLAIN, named
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
     from ontoprob.server.backend import Backend
 
 _DATASETS = ("application/trig", "application/n-quads")
-_FRESH = {"vary": "Accept", "cache-control": "no-cache"}
 _MOST_WARNINGS = 20
 
 
@@ -44,6 +42,7 @@ def routes(backend: Backend) -> list[Route]:
             return await _get(backend, request, graph)
         edit, location = await _edit(request, graph)
         async with backend.writing:
+            await _check_conditions(backend, request, graph)
             accepted = await backend.write(edit)
         headers = {"location": location} if location and accepted.created else None
         return _done(accepted, is_created=bool(headers) or graph in accepted.created, headers=headers)
@@ -69,10 +68,10 @@ def _address(request: Request) -> str:
 
 
 async def _get(backend: Backend, request: Request, graph: str | None) -> Response:
-    accept = ",".join(request.headers.getlist("accept"))
+    accept = accept_of(request)
     if graph is None:
         media_type = choose(accept, ["application/trig"])
-        headers = _FRESH | {"content-disposition": 'attachment; filename="dump.trig"'}
+        headers = FRESH | {"content-disposition": 'attachment; filename="dump.trig"'}
         return Response(await backend.ask_writer(exports.whole), 200, headers, media_type)
     media_type, limit = choose(accept, [*GRAPHS]), backend.settings.result_limit
     if graph in DERIVED:
@@ -80,13 +79,15 @@ async def _get(backend: Backend, request: Request, graph: str | None) -> Respons
         body = (await backend.read(answer, everything)).body
     else:
         body = await backend.ask_writer(exports.written_graph, graph, media_type, limit)
-    return Response(body, 200, _FRESH, media_type)
+    return answer_response(body, media_type)
 
 
 async def _edit(request: Request, graph: str | None) -> tuple[Edit, str | None]:
     """With the address of the graph, if the server has chosen its name."""
     if graph is None and request.method != "POST":
         raise _unclear(f"{request.method} needs a graph.")
+    if "content-range" in request.headers:  # A part must not replace the whole.
+        raise malformed("A write cannot have a Content-Range.", "Send each part as a whole document, with POST.")
     if graph is not None and request.method == "DELETE":
         return Edit([Clear(graph, must_exist=True)]), None
     content_type, location = request.headers.get("content-type", ""), None
@@ -99,6 +100,20 @@ async def _edit(request: Request, graph: str | None) -> tuple[Edit, str | None]:
     return Edit([Clear(graph), *uploads] if request.method == "PUT" else uploads), location
 
 
+async def _check_conditions(backend: Backend, request: Request, graph: str | None) -> None:
+    """By RFC 9110. A graph has no entity tag, so only `*` can match."""
+    wanted, unwanted = request.headers.get("if-match"), request.headers.get("if-none-match")
+    if wanted is None and unwanted != "*":
+        return
+    if wanted not in (None, "*"):
+        raise malformed("No graph has an entity tag.", "Leave out If-Match, or send If-Match: *.", 412)
+    exists = graph is None or await backend.ask_writer(exports.has_graph, graph)
+    if exists and unwanted == "*":
+        raise malformed("The graph exists already.", "To write to it all the same, leave out If-None-Match.", 412)
+    if wanted and not exists:
+        raise malformed("There is no such graph.", "To make it, leave out If-Match.", 412)
+
+
 def _documents(body: bytes, content_type: str) -> list[bytes]:
     """As with files, the content tells the syntax. Clients often send the wrong type, or none."""
     if not content_type.lower().startswith("multipart/form-data"):
@@ -106,7 +121,7 @@ def _documents(body: bytes, content_type: str) -> list[bytes]:
     form = BytesParser().parsebytes(f"Content-Type: {content_type}\r\n\r\n".encode("latin-1") + body)
     parts = [part.get_payload(decode=True) for part in form.walk()][1:]
     if form.defects or not parts:
-        raise RequestError(400, Fault("bad-request", "The form is malformed or cut short.", "Send it again."))
+        raise malformed("The form is malformed or cut short.", "Send it again.")
     return [part for part in parts if isinstance(part, bytes)]
 
 
@@ -118,4 +133,4 @@ def _done(accepted: Accepted, is_created: bool = False, headers: dict[str, str] 
 
 
 def _unclear(message: str) -> RequestError:
-    return RequestError(400, Fault("bad-request", message, "Use /store?default or /store?graph=IRI."))
+    return malformed(message, "Use /store?default or /store?graph=IRI.")

@@ -243,3 +243,24 @@ def test_a_reader_sees_no_stale_or_half_made_state(client, server):
         finally:
             is_over.set()
         assert len(set().union(*(each.result() for each in readers))) > 3
+
+
+@pytest.mark.parametrize("is_chunked", [False, True])
+def test_a_request_that_offers_http_2_keeps_its_body(client, is_chunked):
+    offer = {"connection": "Upgrade, HTTP2-Settings", "upgrade": "h2c", "http2-settings": "AAMAAABkAAQCAAAAAAIAAAAA"}
+    for number in range(3):
+        body = f"<e:a> <e:p> {number} . {' ' * 10 ** (3 * number)}".encode()
+        assert client.put("/store/g", content=iter([body]) if is_chunked else body, headers=offer).is_success
+        assert [each.value for each in client.triples("/store/g").objects()] == [number]
+    assert client.post("/sparql", data={"query": "ASK {}"}, headers=offer).json()["boolean"]
+
+
+def test_a_condition_or_a_range_keeps_a_write_from_replacing_a_graph(client):
+    def put(number, header, value):
+        return client.put("/store/g", content=f"<e:a> <e:p> {number} .", headers={header: value}).status_code
+
+    assert [put(1, "if-match", "*"), put(2, "if-none-match", "*"), put(3, "if-none-match", "*")] == [412, 201, 412]
+    assert [put(4, "if-match", '"tag"'), put(5, "content-range", "bytes 0-14/30")] == [412, 400]
+    assert client.delete("/store/g", headers={"if-match": '"tag"'}).status_code == 412
+    assert [each.value for each in client.triples("/store/g").objects()] == [2]
+    assert put(6, "if-match", "*") == 204
