@@ -1,6 +1,7 @@
 """Runs the examples of the READMEs and docs/*.md: each page from top to bottom, in a scratch folder of its own.
 
-The folder starts with a copy of `examples/`. What a fenced block does follows from its first line:
+The folder starts empty, or with a copy of `examples/` if the page is one of those or says to run "this in a clone".
+What a fenced block does follows from its first line:
 
 - `console`: each `$ command` runs in a shell, on a terminal without colours. A line that ends in a backslash, and a
   here-document, go on in the next lines. The status is 0, or not 0 if a line of the shown output starts with "error".
@@ -121,14 +122,31 @@ def test_examples_do_what_the_page_shows(page, scratch, request):
     text = page.read_text("utf-8")
     if any("../shared" in block["body"] for block in FENCE.finditer(text) if block["language"] != "sh"):
         (scratch.parent / "shared").symlink_to(request.getfixturevalue("shared"))
-    shutil.copytree(ROOT / "examples", scratch / "examples")
+    if page in EXAMPLES or "this in a clone" in text:
+        shutil.copytree(ROOT / "examples", scratch / "examples")
     run_page(page.name, text)
 
 
+def leads_somewhere(link, page):
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    if not (anchor and target.exists()):
+        return target.exists()
+    headings = re.findall(r"^#+ (.*)", FENCE.sub("", target.read_text("utf-8")), re.M)
+    return anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES + EXAMPLES, ids=short_name)
-def test_links_lead_to_files(page):
-    links = re.findall(r"\]\((?!\w+:)([^)#]+)", FENCE.sub("", page.read_text("utf-8")))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    links = re.findall(r"\]\((?!\w+:)([^)]+)", FENCE.sub("", page.read_text("utf-8")))
+    assert [link for link in links if not leads_somewhere(link, page)] == []
+
+
+def test_the_pages_that_the_source_names_exist():
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "ontoprob").rglob("*.py"))
+    links = re.findall(r"docs/[\w-]+\.md(?:#[\w-]+)?", source)
+    assert links
+    assert [link for link in links if not leads_somewhere(link, PAGES[0])] == []
 
 
 def test_readme_lists_every_page():
