@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+
+_LONGEST_WORD = 500
+"""A longer name is cut short in a message, and compared with no others."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Fault:
         if self.excerpt is not None:
             start = max(0, self.column - 70)
             lines += [f"    {self.excerpt[start : start + 110].expandtabs(1)}", f"    {' ' * (self.column - start)}^"]
-        return "\n".join([*lines, f"  Cure: {self.cure}"])
+        return re.sub(rf"(?<!\S)(\S{{{_LONGEST_WORD}}})\S+", r"\1…", "\n".join([*lines, f"  Cure: {self.cure}"]))
 
 
 class OntoprobError(Exception):
@@ -68,5 +72,5 @@ class LimitError(OntoprobError):
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A sentence, with a leading space, that offers the nearest of `known`; empty if none is near."""
-    nearest = get_close_matches(name, list(known), n=1)
+    nearest = get_close_matches(name, list(known), n=1) if len(name) <= _LONGEST_WORD else []
     return f" Did you mean {nearest[0]}?" if nearest else ""

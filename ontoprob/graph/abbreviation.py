@@ -21,7 +21,7 @@ LOCAL_NAME = rf"(?:[{LETTER}0-9_](?:[{_INNER}.]*[{_INNER}])?)?"
 BARE_LITERALS = {
     XSD.integer: r"[+-]?[0-9]+",
     XSD.decimal: r"[+-]?[0-9]*\.[0-9]+",
-    XSD.double: r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)[eE][+-]?[0-9]+",
+    XSD.double: r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)[eE][+-]?[0-9]+",
     XSD.boolean: "true|false",
 }
 _BARE = "^(?:" + "|".join(rf'"(?:{form})"\^\^{re.escape(datatype)}' for datatype, form in BARE_LITERALS.items()) + ")$"

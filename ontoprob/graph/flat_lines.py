@@ -15,6 +15,7 @@ import polars as pl
 from pyoxigraph import RdfFormat
 
 from ontoprob.graph import spelling
+from ontoprob.graph.lexical import closed_length, nests_too_deep
 from ontoprob.graph.parsed import Parsed, factorize
 from ontoprob.graph.quads import parse_quads
 from ontoprob.graph.vocabulary import XSD
@@ -24,8 +25,8 @@ BLOCK = 1 << 22
 
 _NODE = rf"{spelling.PLAIN_IRI}|{spelling.PLAIN_BLANK}"
 _LITERAL = rf"{spelling.PLAIN_STRING}(?:@[a-z]+(?:-[a-z0-9]+)*|\^\^{spelling.PLAIN_IRI})?"
-_DOUBTFUL = r"(?:^|\^\^| )<(?:[^A-Za-z<]|[A-Za-z][A-Za-z0-9+.-]*[^A-Za-z0-9+.:-])|%3C"
-"""A relative IRI, or one that has run into the next."""
+_RELATIVE = r"(?:^|\^\^| )<(?:[^A-Za-z<]|[A-Za-z][A-Za-z0-9+.-]*[^A-Za-z0-9+.:-])"
+"""A relative IRI."""
 _FIRST_LINES = re.compile(r"(?:#.*\n|\n|(?!))*+(?:[<_]\S* <\S* .*\.\n){3}")
 
 
@@ -40,14 +41,16 @@ def parse_lines(content: str, syntax: RdfFormat, base: str, block: int = BLOCK) 
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         blocks = list(pool.map(lambda at: _block(content[slice(*at)], has_graphs), pairwise([*cuts, len(content)])))
     others = "\n".join(rest for _, rest in blocks)
+    if closed_length(others) < len(others) or nests_too_deep(others):
+        return None
     try:
         # N-Triples has no strings or statements of several lines, so a Turtle file that starts like it is declined.
         rest = parse_quads(others, syntax if has_graphs else RdfFormat.N_TRIPLES, base)
     except SyntaxError:
         return None
-    # The lenient parser lets an IRI be relative, and a term that lacks its end swallow the lines after it.
+    # The lenient parser lets an IRI be relative, and a statement share its line or run over several.
     statements = pl.Series([others]).str.count_matches(r"(?m)^[ \t]*[^#\s]").item()
-    if statements != rest.triples.shape[1] or rest.spellings.str.contains(_DOUBTFUL).any():
+    if statements != rest.triples.shape[1] or rest.spellings.str.contains(_RELATIVE).any():
         return None
     return replace(Parsed.joined([rest, *(flat for flat, _ in blocks)]), mended=rest.mended)
 

@@ -19,19 +19,13 @@ from pyoxigraph import RdfFormat
 from ontoprob.arrays import Bools, Ints, ints
 from ontoprob.graph import spelling
 from ontoprob.graph.abbreviation import BARE_LITERALS, LOCAL_NAME, PREFIX
+from ontoprob.graph.lexical import IRI, STRING
 from ontoprob.graph.parsed import Parsed, factorize
 from ontoprob.graph.quads import parse_quads
 from ontoprob.graph.vocabulary import RDF, XSD
 
 BLOCK = 1 << 21
 """About how many characters are cut into tokens at once."""
-
-IRI = r"<[^<>\n]*>"
-STRING = "|".join(
-    [rf"{quote * 3}(?:{quote}{{0,2}}(?:[^{quote}\\]|\\.))*{quote * 3}" for quote in "\"'"]
-    + [rf"{quote}(?:[^{quote}\\\n]|\\.)+{quote}" for quote in "\"'"]
-)
-"""Any string but the empty ones, which look like the start of a long string that does not end."""
 
 _CHARACTERS = r"""(?:[^ \t\n<>"'#;,.()\[\]{}|~^\\]|\\.)+"""
 _WORD = rf"{_CHARACTERS}(?:\.+{_CHARACTERS})*"

@@ -12,7 +12,6 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
-from urllib.parse import urldefrag, urljoin
 from xml.parsers import expat
 
 import numpy as np
@@ -23,11 +22,13 @@ from ontoprob.graph import spelling
 from ontoprob.graph.parsed import Parsed, factorize
 from ontoprob.graph.syntaxes import MAX_XML_DEPTH, XML_PROLOG
 from ontoprob.graph.vocabulary import RDF, XSD
+from ontoprob.graph.xml import XML_NAMESPACE
 
 BLOCK = 1 << 22
 """About how many characters are cut into tags at once."""
 
-_XML = "http://www.w3.org/XML/1998/namespace"
+_LONGEST_ENTITY = 300
+"""Longer ones are left for expat, which bounds how far they may swell a file."""
 _ROOT = re.compile(rf"""{XML_PROLOG}<([\w.-]+:RDF)(?:[^>"']|"[^"]*"|'[^']*'|(?!))*+>\s*(?=<)""")
 _SPACE = r"[ \t\n]"
 _NAME = r"(?:[A-Za-z_][A-Za-z0-9_.-]*:)?[A-Za-z_][A-Za-z0-9_.-]*"
@@ -45,7 +46,7 @@ _ATTRIBUTES = {
     RDF.resource: _RESOURCE,
     RDF.nodeID: _NODE_ID,
     RDF.datatype: _DATATYPE,
-    f"<{_XML}lang>": _LANGUAGE,
+    f"<{XML_NAMESPACE}lang>": _LANGUAGE,
 }
 
 
@@ -78,7 +79,9 @@ def split_flat(content: str, base: str, block: int = BLOCK) -> tuple[Parsed, str
 
 def _header(document: str, base: str) -> _Header | None:
     """What the root and the DTD declare, unless that changes what plain tags mean."""
-    namespaces, entities, attributes = {"xml": _XML}, {}, {}
+    if document.count("&") > MAX_XML_DEPTH:  # See `parse_xml`.
+        return None
+    namespaces, entities, attributes = {"xml": XML_NAMESPACE}, {}, {}
     parser = expat.ParserCreate(namespace_separator=" ")
     parser.StartNamespaceDeclHandler = lambda prefix, iri: namespaces.update({prefix or "": iri or ""})
     parser.EntityDeclHandler = lambda name, _, value, *others: entities.update({f"&{name};": value})
@@ -87,10 +90,11 @@ def _header(document: str, base: str) -> _Header | None:
         parser.Parse(document, True)
     except expat.ExpatError:
         return None
-    base = urldefrag(urljoin(base, attributes.pop(f"{_XML} base", ""))).url
+    base = spelling.resolved(attributes.pop(f"{XML_NAMESPACE} base", ""), base).partition("#")[0]
     if attributes or "<!ATTLIST" in document or "<!ENTITY %" in document:
         return None
-    plain = {name: value for name, value in entities.items() if value and not re.search("[&<]", value)}
+    is_plain = re.compile(rf"[^&<\r]{{1,{_LONGEST_ENTITY}}}").fullmatch
+    plain = {name: value for name, value in entities.items() if is_plain(value or "")}
     return _Header(namespaces, plain | _STANDARD_ENTITIES, base)
 
 

@@ -4,25 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from operator import or_
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import polars as pl
-import pyoxigraph as ox
-
 from ontoprob.bundled import ONTOLOGIES
-from ontoprob.errors import Fault, FileError, OntoprobError, did_you_mean
+from ontoprob.errors import Fault, FileError, did_you_mean
 from ontoprob.graph import crm, spelling
-from ontoprob.graph.catalog import CATALOG, catalog_entry, file_name, local_path, mapped_path
+from ontoprob.graph.catalog import CATALOG, Catalogs, catalog_entry, file_name, local_path
+from ontoprob.graph.folders import ontology_iris, own_iris, rdf_files, unpacked
 from ontoprob.graph.parsed import Parsed
 from ontoprob.graph.parsing import parse_text
-from ontoprob.graph.syntaxes import ADDRESS, EXTENSIONS, OR_FETCH, OwlSyntax, Text, read_bytes, read_text, syntax_of
+from ontoprob.graph.syntaxes import ADDRESS, OR_FETCH, is_file, read_text
 from ontoprob.graph.vocabulary import OWL, RDF
-from ontoprob.graph.xml import without_declaration
 
 if TYPE_CHECKING:
     from ontoprob.graph.web import Web
@@ -42,8 +38,6 @@ _CRM_FAMILY = re.compile(
 """Every version of one of these has the same namespace."""
 _ALIGNMENTS = (OWL.equivalentClass, OWL.equivalentProperty, OWL.sameAs)
 _DECLARATIONS = (OWL.Class, OWL.ObjectProperty, OWL.DatatypeProperty, OWL.NamedIndividual)
-_HEAD = 1 << 16
-"""An ontology names itself within this many bytes of the start of its file."""
 
 
 @dataclass(frozen=True)
@@ -71,10 +65,7 @@ class Source:
     @cached_property
     def iris(self) -> set[str]:
         """The IRIs and version IRIs of the ontologies in it."""
-        parsed = self.parsed
-        named = parsed.subjects(parsed.having(RDF.type, OWL.Ontology)) + parsed.objects(parsed.having(OWL.versionIRI))
-        fetched_from = {self.name} if self.is_fetched else set()
-        return {spelling.lexical(text) for text in named if text[0] == "<"} | fetched_from
+        return {*ontology_iris(self.parsed), *([self.name] if self.is_fetched else [])}
 
     @property
     def is_fetched(self) -> bool:
@@ -88,43 +79,141 @@ def with_imports(
 
     Imports whose spelling matches `known` are not read.
     """
-    sources = list(given)
-    unresolved: dict[str, Source] = {}
-    done = 0
-    while True:
-        while done < len(sources):
-            unresolved = _follow(sources[done], sources, web, known) | unresolved
-            done += 1
-        # The network comes last, since a local file that is read later may be the one.
-        missing = [iri for iri in unresolved if not _is_among(iri, sources)]
-        address = next((iri for iri in missing if ADDRESS.match(iri)), None)
-        if not (web and address):
-            break
-        fetched = Source.of_address(address, unresolved[address], web)
-        if (own := fetched.iris - {address}) and all(_is_among(iri, sources) for iri in own):
-            fetched = replace(fetched, parsed=Parsed.joined([]))  # Read twice, its confidences would count twice.
-        sources.append(fetched)
-    faults = [_fault(iri, unresolved[iri], sources) for iri in sorted(missing) if not _has_crm(iri, sources)]
-    if errors := [fault for fault in faults if fault.code == "unresolved-import"]:
-        raise FileError(*errors)
-    return sources, faults
+    search = _Search(given, web, known)
+    return search.sources, search.run()
 
 
-def _follow(source: Source, sources: list[Source], web: Web | None, known: re.Pattern[str] | None) -> dict[str, Source]:
-    """Adds the local files that a source imports, and returns the other imports."""
-    unresolved = {}
-    for iri in source.imports:
-        if _BUILT_IN.match(iri) or (known and known.match(f"<{iri}>")) or _is_among(iri, sources):
-            continue
-        if not (path := _locate(iri, source, sources)):
-            unresolved[iri] = source
-        elif not any(other.path and path.samefile(other.path) for other in sources):
-            sources.append(Source.of_file(path, _shown(path), source, web))
-    return unresolved
+class _Search:
+    """One reading's way through the imports. It looks at each folder, catalog and neighbouring file once."""
+
+    def __init__(self, given: list[Source], web: Web | None, known: re.Pattern[str] | None) -> None:
+        self.sources: list[Source] = []
+        self._web, self._known, self._catalogs = web, known, Catalogs()
+        self._files, self._own_iris, self._text = cache(rdf_files), cache(own_iris), cache(read_text)
+        self._identities: set[str] = set()
+        self._inodes: set[tuple[int, int]] = set()
+        self._homes: dict[Path, None] = {}
+        for source in given:
+            self._add(source)
+
+    def run(self) -> list[Fault]:
+        unresolved: dict[str, Source] = {}
+        done = 0
+        while True:
+            while done < len(self.sources):
+                for iri in self._follow(self.sources[done]):
+                    unresolved.setdefault(iri, self.sources[done])
+                done += 1
+            # The network comes last, since a local file that is read later may be the one.
+            missing = [iri for iri in unresolved if not self._has(iri)]
+            address = next((iri for iri in missing if ADDRESS.match(iri)), None)
+            if not (self._web and address):
+                break
+            fetched = Source.of_address(address, unresolved[address], self._web)
+            if (own := fetched.iris - {address}) and all(map(self._has, own)):
+                fetched = replace(fetched, parsed=Parsed.joined([]))  # Read twice, its confidences would count twice.
+            self._add(fetched)
+        faults = [self._fault(iri, unresolved[iri]) for iri in sorted(missing) if not self._has_crm(iri)]
+        if errors := [fault for fault in faults if fault.code == "unresolved-import"]:
+            raise FileError(*errors)
+        return faults
+
+    def _add(self, source: Source) -> None:
+        self.sources.append(source)
+        self._identities.update(map(_identity, source.iris))
+        if source.path:
+            self._homes[source.path.parent] = None
+            if is_file(source.path):
+                self._inodes.add(_inode(source.path))
+
+    def _follow(self, source: Source) -> Iterator[str]:
+        """Adds the local files that a source imports, and gives the other imports."""
+        for iri in source.imports:
+            if _BUILT_IN.match(iri) or (self._known and self._known.match(f"<{iri}>")) or self._has(iri):
+                continue
+            if not (path := self._locate(iri, source)):
+                yield iri
+            elif _inode(path) not in self._inodes:
+                self._add(Source.of_file(path, _shown(path), source, self._web))
+
+    def _has(self, iri: str) -> bool:
+        return _identity(iri) in self._identities
+
+    def _has_crm(self, iri: str) -> bool:
+        """The official CIDOC CRM and Erlangen's match term for term, so either will do where the other is not found."""
+        either = re.compile(f"{crm.NAMESPACE}[/#]?$")
+        return bool(either.match(iri)) and any(either.match(own) for source in self.sources for own in source.iris)
+
+    def _folders(self, importer: Source) -> list[Path]:
+        """The importer's folder first. The others keep a catalog in force for indirect imports."""
+        return list(({importer.path.parent: None} if importer.path else {}) | self._homes)
+
+    def _mapped(self, iri: str, importer: Source) -> Iterator[Path | None]:
+        return (self._catalogs.path(folder, iri) for folder in self._folders(importer))
+
+    def _locate(self, iri: str, importer: Source) -> Path | None:
+        def candidates() -> Iterator[Path | None]:
+            yield from self._mapped(iri, importer)
+            yield None if importer.is_fetched else local_path(iri)  # What is on the web cannot name our files.
+            yield self._catalogs.path(ONTOLOGIES, iri.rstrip("#/"))
+            yield from (self._sibling(folder, iri, importer) for folder in self._folders(importer))
+
+        return next((path for path in candidates() if path and is_file(path)), None)
+
+    def _sibling(self, folder: Path, iri: str, importer: Source) -> Path | None:
+        """The file in a folder that is this ontology, or failing that has its file name."""
+        files, name, identity = self._files(folder), file_name(iri), _identity(iri)
+        alike = (path for path in files if path.name.startswith(name))
+        namesakes = [path for path in alike if name in (unpacked(path).name, unpacked(path).stem)]
+        for group in (namesakes, files):
+            found = [path for path in group if identity in map(_identity, self._own_iris(path))]
+            if len(found) > 1:
+                names = ", ".join(path.name for path in found)
+                message = f"It imports <{iri}>, which several files claim to be: {names}."
+                cure = f"Give the right one as an input too, or add {catalog_entry(iri)} to {CATALOG}."
+                raise FileError(Fault("ambiguous-import", message, cure, file=importer.name))
+            if found:
+                return found[0]
+        exact = [path for path in namesakes if unpacked(path).name == name]
+        return next((path for path in exact if iri.startswith("file:") or not self._own_iris(path)), None)
+
+    def _fault(self, iri: str, importer: Source) -> Fault:
+        sources = self.sources
+        cure = f"Put a copy of it beside this file, give one as an input too, or add {catalog_entry(iri)} to {CATALOG}."
+        cure += f" {OR_FETCH}" if ADDRESS.match(iri) else ""
+        message = f"It imports <{iri}>, which is in no local file, and was not fetched from the network."
+        is_crm = _CRM_FAMILY.match(iri)
+        is_only_named = is_crm and not any(_states_facts(each.parsed, _identity(iri)) for each in sources)
+        if _REFERRED_TO.match(iri) or is_only_named:
+            return Fault("import-not-read", f"{message} Its terms work, but not its axioms.", cure, file=importer.name)
+        beside = (path for folder in self._folders(importer) for path in self._files(folder))
+        known = {own for path in beside for own in self._own_iris(path)}.union(*(source.iris for source in sources))
+        if is_crm:
+            message += " The data is stated in its terms, so answers may depend on its hierarchy."
+        elif stale := next(filter(None, self._mapped(iri, importer)), None):
+            message += f" The catalog points to {stale}, which does not exist."
+        elif near := did_you_mean(iri, known - importer.iris):
+            message += near
+        elif ADDRESS.match(iri) and _is_only_aligned(iri, sources):
+            message += " Its terms are used only as other names for yours. They work, but its axioms are not applied."
+            return Fault("import-not-read", message, cure, file=importer.name)
+        chain = importer
+        while chain.importer:
+            message += f" {chain.name} is imported by {chain.importer.name}."
+            chain = chain.importer
+        if importer.path and is_file(importer.path):
+            text = self._text(importer.path, importer.name)
+            return text.fault_at("unresolved-import", message, cure, _place_of_import(iri, text.content))
+        return Fault("unresolved-import", message, cure, file=importer.name)
 
 
 def _shown(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def _inode(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino
 
 
 def _identity(iri: str) -> str:
@@ -132,101 +221,10 @@ def _identity(iri: str) -> str:
     return found[1] if (found := _CRM_FAMILY.match(iri)) else iri
 
 
-def _is_among(iri: str, sources: list[Source]) -> bool:
-    return any(_identity(iri) == _identity(own) for source in sources for own in source.iris)
-
-
-def _has_crm(iri: str, sources: list[Source]) -> bool:
-    """The official CIDOC CRM and Erlangen's match term for term, so either will do where the other is not found."""
-    either = re.compile(f"{crm.NAMESPACE}[/#]?$")
-    return bool(either.match(iri)) and any(either.match(own) for source in sources for own in source.iris)
-
-
-def _folders(importer: Source, sources: list[Source]) -> list[Path]:
-    """The importer's folder first. The others keep a catalog in force for indirect imports."""
-    return list(dict.fromkeys(source.path.parent for source in (importer, *sources) if source.path))
-
-
-def _locate(iri: str, importer: Source, sources: list[Source]) -> Path | None:
-    folders = _folders(importer, sources)
-
-    def candidates() -> Iterator[Path | None]:
-        yield from (mapped_path(folder, iri) for folder in folders)
-        yield None if importer.is_fetched else local_path(iri)  # What is on the web cannot name our files.
-        yield mapped_path(ONTOLOGIES, iri.rstrip("#/"))
-        yield from (_sibling(folder, iri, importer) for folder in folders)
-
-    return next((path for path in candidates() if path and path.is_file()), None)
-
-
-def _sibling(folder: Path, iri: str, importer: Source) -> Path | None:
-    """The file in a folder that is this ontology, or failing that has its file name."""
-    files = _files(folder)
-    namesakes = [path for path in files if file_name(iri) in (_plain(path).name, _plain(path).stem)]
-    for group in (namesakes, files):
-        found = [path for path in group if _identity(iri) in map(_identity, _own_iris(path))]
-        if len(found) > 1:
-            message = f"It imports <{iri}>, which several files claim to be: {', '.join(path.name for path in found)}."
-            cure = f"Give the right one as an input too, or add {catalog_entry(iri)} to {CATALOG}."
-            raise FileError(Fault("ambiguous-import", message, cure, file=importer.name))
-        if found:
-            return found[0]
-    exact = [path for path in namesakes if _plain(path).name == file_name(iri)]
-    return next((path for path in exact if iri.startswith("file:") or not _own_iris(path)), None)
-
-
-def _files(folder: Path) -> list[Path]:
-    return [path for path in sorted(folder.glob("*")) if _plain(path).suffix.lower() in EXTENSIONS and path.is_file()]
-
-
-def _plain(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix == ".gz" else path
-
-
-def _own_iris(path: Path) -> list[str]:
-    """What a file calls itself, as far as its start can be read."""
-    iris = []
-    with suppress(OntoprobError, SyntaxError):
-        head = Text(path.name, path, read_bytes(path, path.name, _HEAD).decode("utf-8-sig", "replace"))
-        if "Ontology" not in head.content:
-            return []
-        syntax = syntax_of(head)
-        if syntax == ox.RdfFormat.JSON_LD or isinstance(syntax, OwlSyntax):  # Half of it says nothing.
-            return list(Source.of_file(path, path.name).iris)
-        for quad in ox.parse(without_declaration(head.content), syntax, base_iri=head.base, lenient=True):
-            if (str(quad.predicate), str(quad.object)) == (RDF.type, OWL.Ontology):
-                iris.append(str(quad.subject))
-            elif str(quad.predicate) == OWL.versionIRI:
-                iris.append(str(quad.object))
-    return [spelling.lexical(text) for text in iris if text[0] == "<"]
-
-
-def _fault(iri: str, importer: Source, sources: list[Source]) -> Fault:
-    cure = f"Put a copy of it beside this file, give one as an input too, or add {catalog_entry(iri)} to {CATALOG}."
-    cure += f" {OR_FETCH}" if ADDRESS.match(iri) else ""
-    message = f"It imports <{iri}>, which is in no local file, and was not fetched from the network."
-    is_crm = _CRM_FAMILY.match(iri)
-    if _REFERRED_TO.match(iri) or (is_crm and not any(_states_facts(each.parsed, _identity(iri)) for each in sources)):
-        return Fault("import-not-read", f"{message} Its terms work, but not its axioms.", cure, file=importer.name)
-    beside = [own for folder in _folders(importer, sources) for path in _files(folder) for own in _own_iris(path)]
-    known = {*beside, *(own for source in sources for own in source.iris)}
-    if is_crm:
-        message += " The data is stated in its terms, so answers may depend on its hierarchy."
-    elif stale := next(filter(None, (mapped_path(folder, iri) for folder in _folders(importer, sources))), None):
-        message += f" The catalog points to {stale}, which does not exist."
-    elif near := did_you_mean(iri, known - importer.iris):
-        message += near
-    elif ADDRESS.match(iri) and _is_only_aligned(iri, sources):
-        message += " Its terms are used only as other names for yours. They work, but its axioms are not applied."
-        return Fault("import-not-read", message, cure, file=importer.name)
-    chain = importer
-    while chain.importer:
-        message += f" {chain.name} is imported by {chain.importer.name}."
-        chain = chain.importer
-    text = read_text(importer.path, importer.name) if importer.path and importer.path.is_file() else None
-    if text and (found := re.search(rf"[Ii]mport[^\n]*?({re.escape(iri)})", text.content)):
-        return text.fault_at("unresolved-import", message, cure, found.start(1))
-    return Fault("unresolved-import", message, cure, file=importer.name)
+def _place_of_import(iri: str, content: str) -> int:
+    """The offset of an IRI on a line that imports it, or -1."""
+    places = (content.find(iri, *line.span()) for line in re.finditer("[Ii]mport.*", content))
+    return next((place for place in places if place >= 0), -1)
 
 
 def _is_only_aligned(iri: str, sources: list[Source]) -> bool:
@@ -236,7 +234,10 @@ def _is_only_aligned(iri: str, sources: list[Source]) -> bool:
     """
     is_aligned = False
     for parsed in (source.parsed for source in sources):
-        inside = parsed.spellings.str.contains(f"^<{pl.escape_regex(iri.rstrip('#/'))}[#/][^>]").to_numpy()
+        rests = parsed.spellings.str.strip_prefix(f"<{iri.rstrip('#/')}")
+        inside = rests.str.contains("^[#/][^>]").to_numpy()
+        if not inside.any():
+            continue
         mentions = inside[parsed.triples].any(axis=0)
         aligns = reduce(or_, map(parsed.having, _ALIGNMENTS)) & (inside[parsed.triples[0]] != inside[parsed.triples[2]])
         declares = reduce(or_, (parsed.having(RDF.type, kind) for kind in _DECLARATIONS))

@@ -20,11 +20,14 @@ from ontoprob.graph.vocabulary import OP, RDFS, SKOS, WELL_KNOWN_PREFIXES
 if TYPE_CHECKING:
     from rdflib.term import Node
 
-_DECLARATION = rf"\s*(?:@?(?i:prefix)\s+)?({PREFIX}):\s*<([^<>\s]*)>\s*\.?\s*"
+_DECLARATION = re.compile(rf"(?:@?(?i:prefix)\s+)?({PREFIX}):\s*<([^<>\s]*)>\s*\.?|([^\W\d_][\w.-]*|\S)")
+"""A prefix and its namespace, or else something stray."""
 _LOCAL_NAME = r"([^/#:<]+)[/#]?>$"
 _WELL_KNOWN = tuple(f"<{namespace}" for namespace in WELL_KNOWN_PREFIXES.values())
 _CANDIDATES = 60
 """How many roughly similar names are compared closely for a suggestion."""
+_COMPARED = 300
+"""How many characters of each, since the time that this takes grows with their square."""
 
 
 def declared_prefixes(dataset: Dataset, document: Document) -> dict[str, str]:
@@ -50,10 +53,11 @@ def prefix_faults(dataset: Dataset) -> list[Fault]:
         relation, bound = document.graph[OP.prefix], _op_prefixes(document)
         for subject, value in zip(relation.subjects.tolist(), relation.objects.tolist(), strict=True):
             text = terms.lexical(value)
-            clashes = [prefix for prefix, namespace in re.findall(_DECLARATION, text) if bound[prefix] != namespace]
+            parts = _DECLARATION.findall(text)
+            clashes = [prefix for prefix, namespace, stray in parts if not stray and bound[prefix] != namespace]
             if clashes:
                 message, cure = f"op:prefix binds {clashes[0]}: to two namespaces.", "Keep one of them."
-            elif re.sub(_DECLARATION, "", text):
+            elif any(stray for _, _, stray in parts):
                 message = f"op:prefix {terms.text(value)} is not a prefix and a namespace."
                 cure = 'Write it as op:prefix "ex: <http://example.org/>".'
             else:
@@ -65,7 +69,7 @@ def prefix_faults(dataset: Dataset) -> list[Fault]:
 
 def _op_prefixes(document: Document) -> dict[str, str]:
     texts = map(document.graph.terms.lexical, document.graph[OP.prefix].objects.tolist())
-    return dict(pair for text in texts for pair in re.findall(_DECLARATION, text))
+    return {prefix: namespace for text in texts for prefix, namespace, stray in _DECLARATION.findall(text) if not stray}
 
 
 class Names:
@@ -116,9 +120,7 @@ class Names:
 
     def suggestion(self, number: int) -> str:
         """A sentence, with a leading space, that offers the nearest other IRI of the input; empty if none is near."""
-        text = self._terms.text(number)
-        local = re.search(_LOCAL_NAME, text)
-        return self._offer(local[1], text) if local else ""
+        return self._offer(self._terms.text(number))
 
     def resolve(self, name: str | Node) -> int:
         """The number of a term as a user gives it: an rdflib term, an owlready2 entity, or a full or prefixed IRI.
@@ -128,7 +130,7 @@ class Names:
         if not isinstance(name, str) and hasattr(name, "iri"):  # An entity of owlready2.
             name = f"<{name.iri}>"
         is_typed = type(name) is str
-        readings = self._readings(str(name).strip()) if is_typed else [spelling.spell(name)]  # type: ignore[arg-type]
+        readings = self.readings(str(name).strip()) if is_typed else [spelling.spell(name)]  # type: ignore[arg-type]
         numbers = [self._terms[reading] for reading in readings]
         for is_known in (self._terms.was_read, self.is_known):
             for number in filter(is_known, numbers):
@@ -136,8 +138,7 @@ class Names:
         if readings[0][0] == '"':
             return numbers[0]
         prefix, colon, rest = str(name).strip().partition(":")
-        local = re.search(_LOCAL_NAME, readings[0])
-        hint = self._offer(local[1], readings[0]) if local else ""
+        hint = self._offer(readings[0])
         if is_typed and colon and len(readings) == 1 and prefix[:1] != "<" and not re.search("[/:]", rest):
             message = f"The input has no prefix {prefix}:."
             message += hint or did_you_mean(f"{prefix}:", (f"{known}:" for known in self.prefixes))
@@ -145,7 +146,7 @@ class Names:
         cure = "Check the spelling, or declare the term in one of the files."
         raise QueryError(Fault("unknown-name", f"It is in no triple of the input.{hint}", cure, str(name)))
 
-    def _readings(self, name: str) -> list[str]:
+    def readings(self, name: str) -> list[str]:
         """What a typed name may stand for, the likeliest first. Files may bind one prefix differently."""
         if name.startswith("<") and name.endswith(">"):
             return [spelling.iri(name[1:-1])]
@@ -163,9 +164,11 @@ class Names:
         names = self._terms.texts(iris).str.strip_chars_end("/#>").str.replace(r"^<<.*|^.*[/#:]", "")
         return iris, names.str.to_lowercase()
 
-    def _offer(self, local: str, text: str) -> str:
+    def _offer(self, text: str) -> str:
         """Local names decide, since a long shared namespace makes any two IRIs look alike."""
-        (iris, names), local = self._local_names, local.lower()[:100]
+        if not (found := re.search(_LOCAL_NAME, text[-_COMPARED:])):
+            return ""
+        (iris, names), local = self._local_names, found[1].lower()[:100]
         pieces = sorted({local[at : at + 2] for at in range(len(local))})
         shared = names.str.find_many(pieces, overlapping=True).list.len().to_numpy().clip(max=len(local))
         scores = shared / (names.str.len_chars().to_numpy() + len(local)) + (names == local).to_numpy()
@@ -174,8 +177,8 @@ class Names:
         )
 
         def nearness(place: int) -> tuple[float, float, int]:
-            whole = SequenceMatcher(None, text, self._terms.text(iris[place])).ratio()
-            return SequenceMatcher(None, local, names[place]).ratio(), whole, -place
+            whole = SequenceMatcher(None, text[-_COMPARED:], self._terms.text(iris[place])[-_COMPARED:]).ratio()
+            return SequenceMatcher(None, local, names[place][:_COMPARED]).ratio(), whole, -place
 
         others = [place for place in ints(likely).tolist() if self._terms.text(iris[place]) != text]
         ratio, _, place = max(map(nearness, others), default=(0.0, 0.0, 0))

@@ -6,20 +6,20 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import numpy as np
 import polars as pl
 from pyoxigraph import RdfFormat
 
 from ontoprob.arrays import ints
-from ontoprob.errors import Fault, FileError
+from ontoprob.errors import Fault, FileError, LimitError
 from ontoprob.graph import spelling
 from ontoprob.graph.flat_lines import parse_lines
-from ontoprob.graph.flat_turtle import IRI, STRING, parse_flat
+from ontoprob.graph.flat_turtle import parse_flat
 from ontoprob.graph.jsonld import parse_jsonld
+from ontoprob.graph.lexical import closed_length, nests_too_deep
 from ontoprob.graph.parsed import Parsed
 from ontoprob.graph.quads import message_of, parse_quads
 from ontoprob.graph.rdfxml import parse_rdfxml
-from ontoprob.graph.syntaxes import LARGE, MAX_DEPTH, OwlSyntax, Text, syntax_of, too_deep
+from ontoprob.graph.syntaxes import LARGE, OwlSyntax, Text, syntax_of, too_deep
 from ontoprob.graph.vocabulary import WELL_KNOWN_PREFIXES
 
 if TYPE_CHECKING:
@@ -27,22 +27,13 @@ if TYPE_CHECKING:
 
     from ontoprob.graph.web import Web
 
-_CLOSED = re.compile(rf"""(?:[^"'<#\\]+|{IRI}|{STRING}|""(?!")|''(?!')|#[^\n]*|<<|\\.|(?!))*+""")
-
 
 def parse_text(text: Text, web: Web | None = None) -> Parsed:
     """With `web`, JSON-LD contexts that are in no local file are fetched."""
-    syntax = syntax_of(text)
-    if isinstance(syntax, OwlSyntax):
-        from ontoprob.graph.owl.reader import parse_owl
-
-        parsed = parse_owl(text, syntax)
-    elif syntax == RdfFormat.RDF_XML:
-        parsed = parse_rdfxml(text)
-    elif syntax == RdfFormat.JSON_LD:
-        parsed = parse_jsonld(text, web)
-    else:
-        parsed = _parse_turtle(text, syntax)
+    try:
+        parsed = _parse(text, web)
+    except LimitError as error:
+        raise LimitError(replace(error.faults[0], file=error.file or text.name)) from None
     return replace(parsed, warnings=(*parsed.warnings, *_warnings(parsed, text)))
 
 
@@ -55,19 +46,29 @@ def parse_graph(graph: rdflib.Graph) -> Parsed:
     return Parsed(spellings, positions.reshape(-1, 3).T, {prefix: str(iri) for prefix, iri in graph.namespaces()})
 
 
+def _parse(text: Text, web: Web | None) -> Parsed:
+    syntax = syntax_of(text)
+    if isinstance(syntax, OwlSyntax):
+        from ontoprob.graph.owl.reader import parse_owl
+
+        return parse_owl(text, syntax)
+    if syntax == RdfFormat.RDF_XML:
+        return parse_rdfxml(text)
+    return parse_jsonld(text, web) if syntax == RdfFormat.JSON_LD else _parse_turtle(text, syntax)
+
+
 def _parse_turtle(text: Text, syntax: RdfFormat) -> Parsed:
     """Turtle and its relatives: TriG, N-Triples and N-Quads."""
     content = text.content
-    if content.count("<<") > MAX_DEPTH and _depth_of_triple_terms(content) > MAX_DEPTH:
+    if nests_too_deep(content):
         raise too_deep(text)
     if len(content) > LARGE and (parsed := parse_lines(content, syntax, text.base)):
         return parsed
     if syntax == RdfFormat.TRIG and len(content) > LARGE and (parsed := parse_flat(content, text.base)):
         return parsed
-    # The lenient parser would let a string or IRI that lacks its end swallow the statements after it.
-    closed = found.end() if (found := _CLOSED.match(content)) else 0
+    closed = closed_length(content)
     try:
-        parsed = parse_quads(content, syntax, text.base)
+        parsed = parse_quads(content[: closed + 1], syntax, text.base)
     except SyntaxError as error:
         line, message = error.lineno or 1, message_of(error)
         if closed == len(content) or line <= content.count("\n", 0, closed):
@@ -80,11 +81,6 @@ def _parse_turtle(text: Text, syntax: RdfFormat) -> Parsed:
         raise FileError(text.fault_at("syntax", "This IRI does not end on its line.", "End it with >.", closed))
     cure = 'Close it. A string of several lines stands between three quotes: """...""".'
     raise FileError(text.fault_at("syntax", "This string does not end.", cure, closed))
-
-
-def _depth_of_triple_terms(content: str) -> int:
-    tokens = pl.Series([content]).str.extract_all(rf"<<|>>|{IRI}|{STRING}|#[^\n]*|\\.").explode()
-    return int(np.cumsum(ints(tokens.eq_missing("<<")) - ints(tokens.eq_missing(">>"))).max())
 
 
 def _cure(fault: Fault, text: Text) -> str:

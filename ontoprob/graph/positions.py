@@ -58,9 +58,10 @@ def _mention(term: str) -> re.Pattern[str] | None:
     lexical = spelling.lexical(term)
     if term[0] == '"':
         return _words(lexical) if _WORD.search(lexical) else None
-    name = re.escape(re.split("[/#:]", lexical.rstrip("/#"))[-1])
-    return re.compile(rf"{name}(?<![\w-]{name})(?![\w-])")
+    local = re.split("[/#:]", lexical.rstrip("/#"))[-1]
+    name, end = re.escape(local[:_LONGEST_NAME]), r"(?![\w-])" * (len(local) <= _LONGEST_NAME)
+    return re.compile(rf"{name}(?<![\w-]{name}){end}")
 
 
 def _words(lexical: str) -> re.Pattern[str]:
-    return re.compile(_GAP.join(_WORD.findall(lexical)[:400]))
+    return re.compile(_GAP.join(_WORD.findall(lexical[:_REACH])[:400]))

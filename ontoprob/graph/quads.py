@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from operator import attrgetter
@@ -11,6 +12,7 @@ from typing import Any
 import polars as pl
 import pyoxigraph as ox
 
+from ontoprob.errors import Fault, LimitError
 from ontoprob.graph import spelling
 from ontoprob.graph.parsed import Parsed
 
@@ -22,7 +24,7 @@ _SOUND_LINE = rf"^{_NODE} {_IRI} (?:<<\( {_NODE} {_IRI} )*(?:{_NODE}|{_LITERAL})
 
 
 def parse_quads(content: str, syntax: ox.RdfFormat, base: str) -> Parsed:
-    """The triples of all graphs together. Raises `SyntaxError`.
+    """The triples of all graphs together. Raises `SyntaxError` or `LimitError`.
 
     The parser is lenient, because museum data is full of slightly invalid IRIs and language tags. Those that could
     not be written again are mended.
@@ -31,7 +33,7 @@ def parse_quads(content: str, syntax: ox.RdfFormat, base: str) -> Parsed:
     triples = map(attrgetter("triple"), parser)
     parts: list[Parsed] = []
     mended: dict[str, str] = {}
-    while batch := list(islice(triples, _BATCH)):
+    while batch := _batch(triples):
         written = (ox.serialize(batch, format=ox.RdfFormat.N_TRIPLES) or b"").decode()
         lines = pl.Series([written]).str.split(" .\n").explode()[:-1]
         if len(lines) != len(batch):  # Some IRI holds a line end.
@@ -40,6 +42,16 @@ def parse_quads(content: str, syntax: ox.RdfFormat, base: str) -> Parsed:
             lines.scatter(unsound, [" ".join(spell_mended(term, mended) for term in batch[row]) for row in unsound])
         parts.append(Parsed.of(lines.str.splitn(" ", 3).struct.unnest()))
     return replace(Parsed.joined(parts), prefixes=parser.prefixes, mended=mended)
+
+
+def _batch(triples: Iterator[ox.Triple]) -> list[ox.Triple]:
+    try:
+        return list(islice(triples, _BATCH))
+    except MemoryError as error:
+        if "buffer" not in str(error):
+            raise
+        message, cure = "It has a literal, an IRI or a comment of more than 16 MB.", "Keep that in a file of its own."
+        raise LimitError(Fault("file-too-large", message, cure)) from None
 
 
 def spell_mended(term: Any, mended: dict[str, str]) -> str:

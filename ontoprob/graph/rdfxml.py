@@ -8,31 +8,24 @@ from collections import deque
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
-from urllib.parse import urljoin
-from xml.etree.ElementTree import ParseError, canonicalize
 from xml.parsers import expat
 
-import numpy as np
 import pyoxigraph as ox
 
-from ontoprob.arrays import ints
 from ontoprob.errors import FileError
 from ontoprob.graph.flat_xml import split_flat
 from ontoprob.graph.parsed import Parsed
+from ontoprob.graph.plain_xml import check_limits, is_plain, made_plain
 from ontoprob.graph.quads import message_of, parse_quads
-from ontoprob.graph.syntaxes import LARGE, MAX_XML_DEPTH, XML_PROLOG, Text, too_deep, unsupported
+from ontoprob.graph.syntaxes import LARGE, Text, unsupported
 from ontoprob.graph.vocabulary import RDF
 from ontoprob.graph.xml import CURE, parse_xml, without_declaration
-
-_RELATIVE_BASE = re.compile(rf"""{XML_PROLOG}<[^>]*\sxml:base\s*=\s*["']([^"'&:]*)["']""")
 
 
 def parse_rdfxml(text: Text) -> Parsed:
     if re.match(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+)?html\b", text.content, re.IGNORECASE):
         raise unsupported(text, "HTML", "Download the RDF file itself, not the page that shows it.")
     content = without_declaration(text.content)
-    if relative := _RELATIVE_BASE.match(content):  # Oxigraph would not resolve it.
-        content = content[: relative.start(1)] + urljoin(text.base, relative[1]) + content[relative.end(1) :]
     if len(content) > 5 * LARGE and (split := split_flat(content, text.base)):
         with suppress(FileError):  # Only the whole text shows where a fault is.
             others = _parse(text, split[1])
@@ -42,17 +35,19 @@ def parse_rdfxml(text: Text) -> Parsed:
 
 def _parse(text: Text, content: str) -> Parsed:
     prefixes = _survey(text, content)
-    if _depth(content) > MAX_XML_DEPTH:
-        raise too_deep(text, MAX_XML_DEPTH)
+    if is_plain(content):
+        with suppress(SyntaxError):
+            return replace(_parse_plain(text, content), prefixes=prefixes)
+    content = made_plain(text, content)
     try:
-        parsed = parse_quads(content, ox.RdfFormat.RDF_XML, text.base)
-    except SyntaxError:
-        # Oxigraph knows only some ways to write entities and text. Canonical XML uses none of the others.
-        try:
-            parsed = parse_quads(canonicalize(content), ox.RdfFormat.RDF_XML, text.base)
-        except (SyntaxError, ParseError) as error:
-            raise FileError(text.fault("syntax", message_of(error), CURE, _failing_line(text, content))) from None
-    return replace(parsed, prefixes=prefixes)
+        return replace(_parse_plain(text, content), prefixes=prefixes)
+    except SyntaxError as error:
+        raise FileError(text.fault("syntax", message_of(error), CURE, _failing_line(text, content))) from None
+
+
+def _parse_plain(text: Text, content: str) -> Parsed:
+    check_limits(text, content)
+    return parse_quads(content, ox.RdfFormat.RDF_XML, text.base)
 
 
 def _survey(text: Text, content: str) -> dict[str, str]:
@@ -74,16 +69,6 @@ def _survey(text: Text, content: str) -> dict[str, str]:
     parser.StartNamespaceDeclHandler, parser.StartElementHandler = declare, check_root
     parse_xml(parser, text, content)
     return prefixes
-
-
-def _depth(content: str) -> int:
-    """How deep the elements of well-formed XML nest."""
-    markup = re.sub(r"<!--.*?-->|<!\[CDATA\[.*?\]\]>", "", content, flags=re.DOTALL)
-    codes = np.frombuffer(markup.encode(), np.uint8)
-    starts, ends = np.flatnonzero(codes == ord("<")), np.flatnonzero(codes == ord(">"))
-    seconds, is_empty = codes[starts + 1], codes[ends[np.searchsorted(ends, starts)] - 1] == ord("/")
-    is_opening = ~(np.isin(seconds, list(b"/!?")) | is_empty)
-    return int(np.cumsum(ints(is_opening) - (seconds == ord("/"))).max())
 
 
 class _LineByLine(io.BytesIO):

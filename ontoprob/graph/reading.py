@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import reduce
 from operator import or_
 from os import PathLike, fspath
+from os.path import expanduser
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -25,7 +26,7 @@ from ontoprob.graph.names import Names, prefix_faults
 from ontoprob.graph.parsed import Parsed
 from ontoprob.graph.parsing import parse_graph
 from ontoprob.graph.spelling import TRIPLE_START
-from ontoprob.graph.syntaxes import ADDRESS
+from ontoprob.graph.syntaxes import ADDRESS, is_file
 from ontoprob.graph.terms import Terms
 from ontoprob.graph.vocabulary import OP, RDF
 
@@ -113,8 +114,10 @@ def _given(sources: Iterable[object], web: Web | None) -> list[Source]:
                 found[id(source)] = _of_graph(source, len(found) + 1)
             elif web and isinstance(source, str) and ADDRESS.match(source):
                 found[source] = Source.of_address(source, None, web)
-            elif (path := Path(source).expanduser()).resolve() not in found:
-                found[path.resolve()] = Source.of_file(path.absolute(), fspath(source), web=web)
+            else:
+                path = Path(expanduser(source))  # noqa: PTH111 (`Path.expanduser` raises on an unknown user)
+                if (key := path.resolve() if is_file(path) else path) not in found:
+                    found[key] = Source.of_file(path.absolute(), fspath(source), web=web)
         except FileError as error:
             faults += error.faults
     if faults:

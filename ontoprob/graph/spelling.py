@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
+from urllib.parse import urljoin
 
 import polars as pl
 
@@ -20,7 +21,9 @@ TRIPLE_START = "<<("
 TRIPLE_PARTS = r"^<<\( ([^ ]+) ([^ ]+) (.*) \)>>$"
 NOT_IN_IRI = r'\x00-\x20<>"{}|^`\\'
 """For a character class: what Turtle cannot write between angle brackets."""
-PLAIN_IRI = f"<[A-Za-z][A-Za-z0-9+.-]*:[^{NOT_IN_IRI}]*>"
+SCHEME = "[A-Za-z][A-Za-z0-9+.-]*:"
+"""How an absolute IRI starts."""
+PLAIN_IRI = f"<{SCHEME}[^{NOT_IN_IRI}]*>"
 PLAIN_BLANK = "_:[A-Za-z0-9_][A-Za-z0-9_-]*"
 PLAIN_STRING = r'"(?:[^"\\\x00-\x1F\x7F\x{FFFE}\x{FFFF}]|\\[nrt"\\])*"'
 """For polars: terms that are spelled just as they are written."""
@@ -37,6 +40,16 @@ _UNWRITABLE = re.compile(f"[{NOT_IN_IRI}]")
 def iri(text: str) -> str:
     """Spaces and the like, which real data has and no IRI may, are percent-encoded."""
     return "<" + _UNWRITABLE.sub(lambda found: f"%{ord(found[0]):02X}", text) + ">"
+
+
+def resolved(reference: str, base: str) -> str:
+    """The absolute IRI that a reference stands for. One that cannot be taken apart stays as it is."""
+    if re.match(SCHEME, reference):
+        return reference
+    try:
+        return urljoin(base, reference.removesuffix("#")) + "#" * reference.endswith("#")
+    except ValueError:
+        return reference
 
 
 def blank(label: str) -> str:

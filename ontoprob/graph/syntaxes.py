@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gzip
 import json
+import os
 import re
 import zlib
 from dataclasses import dataclass
@@ -33,13 +34,15 @@ _FOREIGN = {
     "a tune": "abc|musicxml|mxl|midi?",
     "a Bayesian network": "bif|xmlbif|bifxml|xbif|net|hugin|xdsl",
     "a Bayesian knowledge base, for `ontoprob bkb`": "bkb|bkf",
+    "a file of UnBBayes": "ubf|plm",
     "a recording or its annotations": r"vtt|srt|eaf|mp(eg)?7(\.xml)?|mp[34]|mkv|mov|webm|wav",
 }
 _COMMENTS = r"(?:\s|#[^\n]*+)*+"
 _XML = re.compile(r"\s*<(?:[?!]|[\w.:-]+\s+[\w.:-]+\s*=|[\w.-]+>[^<]*<[^>]*>[^<]*</|html>)", re.IGNORECASE)
 _JSON = re.compile(r'\s*(?:\[\s*)*(?:\{\s*["}]|\]\s*$)')
-_NODE = r"(?:<[^<>\n]*>|_:\S+)[ \t]*"
-_QUADS = rf'(?:[<_#].*\n|\n)*?{_NODE * 2}(?:{_NODE}|".*"\S*[ \t]+){_NODE}\.'
+_NODE = r"(?:<[^<>\n]*+>|_:[^\s<]++(?<!\.))[ \t]*+"
+_LITERAL = r'"(?:[^"\\\n]++|\\.|(?!))*+"(?:\^\^<[^<>\n]*+>|@[\w-]++)?[ \t]*+'
+_QUADS = rf"(?:[<_#].*+\n|\n)*?{_NODE * 2}(?:{_NODE}|{_LITERAL})(?:{_NODE}\.|_:[\w-]++\.)"
 XML_PROLOG = r"(?s:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>|(?!))*+"
 _OWL_XML = rf"{XML_PROLOG}<(?:\w+:)?Ontology(?![^>]*:(?:about|ID)\s*=)\s[^>]*(?:2002/07/owl#|owl2-xml#|&owl\w*;)"
 
@@ -88,9 +91,6 @@ def read_text(path: Path, name: str) -> Text:
         message = f"It is {what}, and not RDF."
         cure = "Turn it into RDF with `ontoprob import`, and give the result here."
         raise FileError(Fault("unsupported-syntax", message, cure, file=name))
-    if re.search(r"(?i)\.(ubf|plm)(\.gz)?$", name):
-        cure = "Turn it into RDF with `ontoprob import`, and give the result here."
-        raise FileError(Fault("unsupported-syntax", "It is a file of UnBBayes, and not RDF.", cure, file=name))
     if len(data) > MAX_BYTES:
         raise LimitError(Fault("file-too-large", f"It holds more than {MAX_BYTES >> 30} GB.", "Split it.", file=name))
     return Text(name, path, decoded(data, name))
@@ -104,7 +104,9 @@ def decoded(data: bytes, name: str) -> str:
     encoding = declared[1].decode() if declared else json.detect_encoding(data)
     try:
         content = data.decode(encoding)
-    except (UnicodeDecodeError, LookupError) as error:
+        if declared:
+            content.encode()  # Some of Python's codecs make halves of characters.
+    except (UnicodeError, LookupError) as error:
         line = data.count(b"\n", 0, error.start) + 1 if isinstance(error, UnicodeDecodeError) else 1
         message = f"It is not {encoding.upper()} text."
         raise FileError(Fault("bad-encoding", message, "Save it as UTF-8.", file=name, line=line)) from None
@@ -128,10 +130,16 @@ def read_bytes(path: Path, name: str, most: int) -> bytes:
             near = did_you_mean(path.name, (other.name for other in path.parent.glob("*")))
             message, cure = f"There is no such file.{near}", "Check the path."
         raise FileError(Fault("file-not-found", message, cure, file=name)) from None
-    except (OSError, EOFError, zlib.error) as error:
-        reason = "It is a folder" if path.is_dir() else getattr(error, "strerror", None) or error
+    except (OSError, EOFError, ValueError, zlib.error) as error:
+        is_folder = os.path.isdir(path)  # noqa: PTH112
+        reason = "It is a folder" if is_folder else getattr(error, "strerror", None) or error
         cure = "Name a whole RDF file that you may read."
         raise FileError(Fault("file-unreadable", f"{reason}.", cure, file=name)) from None
+
+
+def is_file(path: Path) -> bool:
+    """False too for a name that no file can have, on which `Path.is_file` raises."""
+    return os.path.isfile(path)  # noqa: PTH113
 
 
 def syntax_of(text: Text) -> RdfFormat | OwlSyntax:
@@ -150,8 +158,8 @@ def syntax_of(text: Text) -> RdfFormat | OwlSyntax:
     return RdfFormat.N_QUADS if is_quads and not re.search("(?im)^@?prefix ", head) else RdfFormat.TRIG
 
 
-def too_deep(text: Text, limit: int = MAX_DEPTH) -> LimitError:
-    message = f"It nests terms more than {limit} deep."
+def too_deep(text: Text, limit: int = MAX_DEPTH, what: str = "terms") -> LimitError:
+    message = f"It nests {what} more than {limit} deep."
     return LimitError(Fault("file-too-deep", message, "Name the inner ones and state them apart.", file=text.name))
 
 

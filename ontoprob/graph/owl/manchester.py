@@ -8,7 +8,15 @@ from itertools import pairwise
 from typing import TypeVar
 
 from ontoprob.graph import spelling
-from ontoprob.graph.owl.structure import STANDARD_PREFIXES, SWRLB, Construct, Ontology, Part, cardinality
+from ontoprob.graph.owl.structure import (
+    CHARACTERISTICS,
+    STANDARD_PREFIXES,
+    SWRLB,
+    Construct,
+    Ontology,
+    Part,
+    cardinality,
+)
 from ontoprob.graph.owl.tokens import Tokens
 from ontoprob.graph.syntaxes import Text
 from ontoprob.graph.vocabulary import OWL, RDF, RDFS, XSD
@@ -20,8 +28,8 @@ _BARE_DATATYPES = ("integer", "decimal", "float", "string")
 _NUMBERS = {
     XSD.integer: re.compile(r"([+-]?\d+)"),
     XSD.decimal: re.compile(r"([+-]?\d*\.\d+)"),
-    XSD.float: re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)[fF]"),
-    XSD.double: re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)[eE][+-]?\d+)"),
+    XSD.float: re.compile(r"([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)[fF]"),
+    XSD.double: re.compile(r"([+-]?(?:\d+(?:\.\d*)?|\.\d+)[eE][+-]?\d+)"),
     XSD.boolean: re.compile("(true|false)"),
 }
 _FACETS = {
@@ -35,15 +43,6 @@ _FACETS = {
 _QUANTIFIERS = {"some": "SomeValuesFrom", "only": "AllValuesFrom"}
 _CARDINALITIES = {"min": "MinCardinality", "max": "MaxCardinality", "exactly": "ExactCardinality"}
 _RESTRICTIONS = {*_QUANTIFIERS, *_CARDINALITIES, "value", "Self"}
-_CHARACTERISTICS = (
-    "Functional",
-    "InverseFunctional",
-    "Reflexive",
-    "Irreflexive",
-    "Symmetric",
-    "Asymmetric",
-    "Transitive",
-)
 
 _PROPERTY_SECTIONS = {
     "Domain:": "{}PropertyDomain",
@@ -174,7 +173,7 @@ class _Reader:
                 family = "Data" if self._at_literal else "Object"
                 return Construct(f"{sign}{family}PropertyAssertion", [predicate, subject, self._value()])
             case "Characteristics:":
-                if tokens.next not in (allowed := _CHARACTERISTICS[: 1 if family == "Data" else None]):
+                if tokens.next not in (allowed := CHARACTERISTICS[: 1 if family == "Data" else None]):
                     raise tokens.expected(" or ".join(allowed))
                 return Construct(f"{tokens.take()}{family}Property", [subject])
             case "SubPropertyChain:":

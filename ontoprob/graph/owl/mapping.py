@@ -9,7 +9,7 @@ from itertools import count, pairwise
 import polars as pl
 
 from ontoprob.errors import did_you_mean
-from ontoprob.graph.owl.structure import ENTITIES, Construct, MalformedError, Ontology, Part
+from ontoprob.graph.owl.structure import CHARACTERISTICS, ENTITIES, Construct, MalformedError, Ontology, Part
 from ontoprob.graph.parsed import Parsed
 from ontoprob.graph.vocabulary import OWL, RDF, RDFS, TRUE, Namespace
 
@@ -26,18 +26,7 @@ _PAIRS = {
 }
 _CHARACTERISTICS = {
     "FunctionalDataProperty": OWL.FunctionalProperty,
-    **{
-        f"{name}ObjectProperty": OWL[f"{name}Property"]
-        for name in (
-            "Functional",
-            "InverseFunctional",
-            "Reflexive",
-            "Irreflexive",
-            "Symmetric",
-            "Asymmetric",
-            "Transitive",
-        )
-    },
+    **{f"{name}ObjectProperty": OWL[f"{name}Property"] for name in CHARACTERISTICS},
 }
 _EQUALS = {
     "EquivalentClasses": OWL.equivalentClass,

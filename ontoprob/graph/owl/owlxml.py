@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from xml.parsers import expat
 
 from ontoprob.graph import spelling
 from ontoprob.graph.owl.structure import (
-    ABSOLUTE,
     ENTITIES,
     Construct,
     MalformedError,
@@ -16,9 +16,9 @@ from ontoprob.graph.owl.structure import (
     cardinality,
 )
 from ontoprob.graph.syntaxes import MAX_DEPTH, Text, too_deep
-from ontoprob.graph.xml import parse_xml, without_declaration
+from ontoprob.graph.xml import DECLARATION, XML_NAMESPACE, parse_xml, without_declaration
 
-_XML = "http://www.w3.org/XML/1998/namespace "
+_XML = f"{XML_NAMESPACE} "
 
 
 def read_owlxml(text: Text) -> Ontology:
@@ -36,6 +36,7 @@ class _Reader:
         self._line_starts = [0]
         for line in text.content.split("\n"):
             self._line_starts.append(self._line_starts[-1] + len(line) + 1)
+        self._line_starts[0] -= len(DECLARATION)
 
     def read(self) -> Ontology:
         parser = self._parser
@@ -53,7 +54,7 @@ class _Reader:
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         if len(self._open) > MAX_DEPTH:
-            raise too_deep(self._text)
+            raise too_deep(self._text, what="elements")
         offset = self._line_starts[self._parser.CurrentLineNumber - 1] + self._parser.CurrentColumnNumber
         construct = Construct(name.rpartition(" ")[2], [], offset=offset)
         if len(self._open) == 1:
@@ -110,6 +111,6 @@ class _Reader:
 
     def _iri(self, reference: str) -> str:
         """Protégé shortens an IRI by cutting the base off its front, so `/A` does not start at the host."""
-        if ABSOLUTE.match(reference):
+        if re.match(spelling.SCHEME, reference):
             return self._speller.iri(reference)
         return self._speller.iri((self._base.removesuffix("#") if reference[:1] == "#" else self._base) + reference)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from typing import TypeAlias
-from urllib.parse import urljoin
 
 from ontoprob.graph import spelling
 from ontoprob.graph.vocabulary import OWL, RDF, RDFS, XSD
@@ -21,7 +20,15 @@ ENTITIES = {
     "AnnotationProperty": OWL.AnnotationProperty,
     "NamedIndividual": OWL.NamedIndividual,
 }
-ABSOLUTE = re.compile("[A-Za-z][A-Za-z0-9+.-]*:")
+CHARACTERISTICS = (
+    "Functional",
+    "InverseFunctional",
+    "Reflexive",
+    "Irreflexive",
+    "Symmetric",
+    "Asymmetric",
+    "Transitive",
+)
 
 Part: TypeAlias = "Construct | str"
 """A string is a spelled term."""
@@ -61,9 +68,7 @@ class Speller:
         self.mended: dict[str, str] = {}
 
     def absolute(self, reference: str) -> str:
-        if ABSOLUTE.match(reference):
-            return reference
-        return urljoin(self.base, reference.removesuffix("#")) + "#" * reference.endswith("#")
+        return spelling.resolved(reference, self.base)
 
     def iri(self, reference: str) -> str:
         whole = self.absolute(reference)
