@@ -76,6 +76,11 @@ def spelled(terms: pl.Series) -> pl.Series:
     return texts.scatter(rare, [_spell(term) for term in terms.gather(rare)]) if len(rare) else texts
 
 
+def has_unwritable_iri(terms: pl.Series) -> bool:
+    iris = terms.struct.field("value").filter(terms.struct.field("type") == "uri")
+    return iris.str.contains(f"[{spelling.NOT_IN_IRI}]").any()
+
+
 def _flattened(row: msgspec.Raw) -> msgspec.Raw:
     """With its spelling for the value of each triple term."""
     terms = msgspec.json.decode(row)

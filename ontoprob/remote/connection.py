@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from typing import TypeVar
 
 import requests
@@ -14,6 +15,7 @@ from urllib3 import Retry
 from urllib3.exceptions import InvalidHeader, MaxRetryError, ReadTimeoutError
 
 from ontoprob.errors import Fault, FileError
+from ontoprob.remote import answers
 from ontoprob.remote.endpoint import CREDENTIALS, PASSWORD, TOKEN, USER, Endpoint
 from ontoprob.version import __version__
 
@@ -33,8 +35,7 @@ class Connection:
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self.requests = 0
-        self.server = ""
-        """What the store calls itself."""
+        self._server = ""
         self._has_answered = False
         self._session = requests.Session()
         self._session.headers["User-Agent"] = f"ontoprob/{__version__}"
@@ -50,6 +51,12 @@ class Connection:
             and endpoint.update_address.startswith("https:")
         )
         self._session.auth = self._password_for("Basic") if is_safe else _Bearer(self._token)
+
+    @cached_property
+    def is_virtuoso(self) -> bool:
+        """A gateway may hide its name, but not that it rounds."""
+        is_rounded = self.query("SELECT (0.1234567891e0 AS ?n) {}", answers.number) == 0.123457
+        return is_rounded or self._server.startswith("Virtuoso")
 
     def query(self, text: str, parse: Callable[[bytes], T]) -> T:
         """`parse` raises `ValueError` for a body that is not whole, which is then asked for again."""
@@ -77,7 +84,7 @@ class Connection:
                 may_pass = status in _PASSING or (status == 404 and self._has_answered and url == self.endpoint.url)
                 if not may_pass and (status != 500 or internal_errors == _INTERNAL_ERRORS):
                     self._check(response, url, "query" in form)
-                    self._has_answered, self.server = True, response.headers.get("Server", "")
+                    self._has_answered, self._server = True, response.headers.get("Server", "")
                     return parse(response.content)
                 reason = f"status {status}"
             except requests.RequestException as error:
@@ -108,7 +115,7 @@ class Connection:
         return response
 
     def _password_for(self, challenge: str) -> AuthBase:
-        if "digest" in challenge.lower():
+        if re.search(r"(?i)(^|,)\s*digest\s", challenge):
             return HTTPDigestAuth(self._user, self._password)
         return HTTPBasicAuth(self._user.encode(), self._password.encode())
 

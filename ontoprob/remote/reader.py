@@ -24,6 +24,8 @@ class Reader:
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self.rows_read = 0
+        self.has_mended = False
+        """Whether an IRI read so far, such as one with a space, is spelled so that the store would not know it."""
         self._connection = Connection(endpoint)
         self._counts: dict[str, int] = {}
         self._truths: dict[str, bool] = {}
@@ -40,7 +42,8 @@ class Reader:
         terms = self._all(variables, where, count, in_one_response, rounded=set())
         if any(column.struct.field("value").has_nulls() for column in terms.select(variables)):
             raise self._incomplete("The store left out a value of a solution.", "Report this to the store's makers.")
-        columns = [virtuoso.mended(terms, name) if self._is_virtuoso else terms[name] for name in variables]
+        columns = [virtuoso.mended(terms, name) if self._connection.is_virtuoso else terms[name] for name in variables]
+        self.has_mended |= any(map(answers.has_unwritable_iri, columns))
         frame = pl.DataFrame([answers.spelled(column) for column in columns])
         # A store may keep apart what is one term here, such as "a" and "a"^^xsd:string.
         return frame.unique(maintain_order=True)
@@ -68,7 +71,7 @@ class Reader:
     @cached_property
     def has_stable_blanks(self) -> bool:
         """Whether a blank node keeps its label from one response to the next. True if the store has none."""
-        if self._is_virtuoso:
+        if self._connection.is_virtuoso:
             return True
         # A store that numbers the blank nodes of each response gives the second the label of the first.
         query = f"SELECT DISTINCT ?b {self._dataset} {{ {{ ?b ?p ?o }} UNION {{ ?s ?p ?b }} FILTER(isBlank(?b)) }}"
@@ -77,15 +80,11 @@ class Reader:
         return self._select(["b"], f"{query} LIMIT 1 OFFSET {len(first) - 1}").equals(first.tail(1))
 
     @cached_property
-    def _is_virtuoso(self) -> bool:
-        """A gateway may hide its name, but not that it rounds."""
-        found = self._connection.query("SELECT (0.1234567891e0 AS ?n) {}", answers.number)
-        return found == 0.123457 or self._connection.server.startswith("Virtuoso")
-
-    @cached_property
     def _dataset(self) -> str:
         """The FROM clauses. An empty graph is most likely misspelled, and would pass for a lack of evidence."""
-        excluded = " ".join(f"NOT FROM <{graph}>" for graph in virtuoso.OWN_GRAPHS) if self._is_virtuoso else ""
+        excluded = (
+            " ".join(f"NOT FROM <{graph}>" for graph in virtuoso.OWN_GRAPHS) if self._connection.is_virtuoso else ""
+        )
         clauses = {f"The graph {graph}": f"FROM {graph_term(graph)}" for graph in self.endpoint.graphs}
         clauses = clauses or {"The default graph": excluded}
         for name, clause in clauses.items():
@@ -112,7 +111,7 @@ class Reader:
                 pages.append(self._select(names, f"{query} LIMIT {size} OFFSET {offset}"))
             found = pl.concat(pages)
             if (
-                self._is_virtuoso
+                self._connection.is_virtuoso
                 and (more := {each for each in variables if virtuoso.is_rounded(found[each])}) - rounded
             ):
                 return self._all(variables, where, count, at_once, rounded | more)
