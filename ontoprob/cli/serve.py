@@ -10,6 +10,8 @@ import typer
 
 from ontoprob.cli.options import Fetch, Memory, MethodOption, Seed, size_in_bytes
 from ontoprob.cli.terminal import progress, tell, tell_faults
+from ontoprob.results.wording import counted
+from ontoprob.server import dump as dump_store
 from ontoprob.server import start
 from ontoprob.server.settings import Settings
 
@@ -34,6 +36,9 @@ def serve(
         bool, typer.Option("--write", help=f"Accept updates that have the token: ${_TOKEN}, or else a random one.")
     ] = False,
     store: Annotated[Path | None, typer.Option("--store", metavar="DIR", help="Keep the data in this folder.")] = None,
+    dump: Annotated[
+        Path | None, typer.Option("--dump", metavar="OUT.trig", help="Write the store's dump, and do not serve.")
+    ] = None,
     allow_host: Annotated[
         list[str] | None, typer.Option("--allow-host", metavar="NAME", help="Answer to this name too. May be repeated.")
     ] = None,
@@ -59,6 +64,11 @@ def serve(
     The files are any mix of model and data. Facts, entailments and posteriors are all in the default graph. Unless
     told otherwise, it is read-only and answers this machine alone.
     """
+    if dump:
+        if files or write or not store:
+            raise typer.BadParameter("It takes a --store, and no files and no --write.", param_hint="--dump")
+        tell(f"Wrote {counted(dump_store(store, dump), 'quad')} to {dump}.")
+        return
     if not (files or store or write):
         raise typer.BadParameter("Give the files to serve, a --store, or --write to start empty.", param_hint="FILE")
     if store and not (files or write or store.expanduser().exists()):
