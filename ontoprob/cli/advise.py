@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from ontoprob.cli.options import About, Fetch, Files, Given, Memory, Output, asked_format, format_option, load_input
+from ontoprob.cli.delivery import ListingFormat
+from ontoprob.cli.options import About, Fetch, Files, Given, Memory, Output, asked_format, load_input
 from ontoprob.cli.terminal import default_listing, destination, progress, show, tell, tell_faults
 from ontoprob.results.formats import LISTINGS
 from ontoprob.results.wording import counted
@@ -27,7 +28,7 @@ def advise(
     targets: _Targets = None,
     about: About = None,
     given: Given = None,
-    format: Annotated[str | None, format_option(LISTINGS, "table on a terminal, else csv")] = None,
+    format: ListingFormat = None,
     output: Output = None,
     memory: Memory = None,
     fetch: Fetch = False,

@@ -5,18 +5,17 @@ from typing import Annotated
 
 import typer
 
+from ontoprob.cli.delivery import ListingFormat, listing_format
 from ontoprob.cli.options import (
     Fetch,
     Files,
     Memory,
     MethodOption,
     Output,
-    asked_format,
     check_picture,
-    format_option,
     load_input,
 )
-from ontoprob.cli.terminal import default_listing, destination, progress, tell, tell_faults
+from ontoprob.cli.terminal import destination, progress, tell, tell_faults
 from ontoprob.results.formats import LISTINGS
 
 
@@ -38,7 +37,7 @@ def evaluate(
     calibrate: Annotated[bool, typer.Option(help="Fit how much each term's evidence counts, as `learn` does.")] = True,
     smoothing: Annotated[float, typer.Option(metavar="COUNT", min=0, help="As in `learn`.")] = 1.0,
     plot: Annotated[Path | None, typer.Option(metavar="OUT.svg", help="Write the reliability plot here.")] = None,
-    format: Annotated[str | None, format_option(LISTINGS, "table on a terminal, else csv")] = None,
+    format: ListingFormat = None,
     output: Output = None,
     method: MethodOption = "auto",
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="Of the folds, the learner and the sampler.")] = 0,
@@ -50,7 +49,7 @@ def evaluate(
     The files are any mix of model and data. Each known value of the target is hidden in turn, and predicted by a model
     that was learned and calibrated without its case.
     """
-    format = asked_format(output, format, LISTINGS) or default_listing()
+    format = listing_format(output, format, LISTINGS)
     check_picture(plot, "--plot")
     if folds and test is not None:
         raise typer.BadParameter("It takes the place of folds. Leave out --folds.", param_hint="--test")

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from ontoprob.cli.options import Fetch, Files, Given, Memory, Output, asked_format, format_option, load_input
-from ontoprob.cli.terminal import default_listing, destination, has_colour, progress, show, tell, tell_faults
+from ontoprob.cli.delivery import ListingFormat, listing_format
+from ontoprob.cli.options import Fetch, Files, Given, Memory, Output, load_input
+from ontoprob.cli.terminal import destination, has_colour, progress, show, tell, tell_faults
 from ontoprob.results.formats import LISTINGS
 
 _Target = Annotated[
@@ -31,7 +32,7 @@ def explain(
     value: _Value = None,
     top: _Top = 10,
     given: Given = None,
-    format: Annotated[str | None, format_option(LISTINGS, "table on a terminal, else csv")] = None,
+    format: ListingFormat = None,
     output: Output = None,
     memory: Memory = None,
     fetch: Fetch = False,
@@ -43,7 +44,7 @@ def explain(
     """
     if (target is None) != (not about):
         raise typer.BadParameter("Give both, or neither to look for a conflict.", param_hint="--target and --about")
-    format = asked_format(output, format, LISTINGS) or default_listing()
+    format = listing_format(output, format, LISTINGS)
     with progress("Reading") as stage:
         kb = load_input(files, fetch, output)
         stage("Explaining")

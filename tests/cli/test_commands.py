@@ -151,3 +151,9 @@ def test_learn_writes_a_model_that_infer_reads(ontoprob, project):
 )
 def test_a_missing_folder_is_refused_before_the_input_is_read(ontoprob, line):
     assert "There is no folder nowhere." in ontoprob(line, 1)[1]
+
+
+@pytest.mark.parametrize("rest", ["", "--store kept model.ttl", "--store kept --write"])
+def test_a_dump_takes_a_store_alone(ontoprob, project, rest):
+    assert "It takes a --store" in ontoprob(f"serve --dump out.trig {rest}", 2)[1]
+    assert not (project / "out.trig").exists()
