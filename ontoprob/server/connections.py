@@ -5,13 +5,14 @@ from __future__ import annotations
 import asyncio
 import socket
 from array import array
+from collections import deque
 from contextlib import suppress
 from functools import partial
 from time import monotonic
 
 import httptools
 import uvicorn
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
 from ontoprob.server.express import Returned
 from ontoprob.server.lending import Lender
@@ -103,7 +104,7 @@ class Connection(HttpToolsProtocol):
     def __init__(self, server: uvicorn.Server, lender: Lender, returned: Returned | None) -> None:
         super().__init__(server.config, server.server_state, {})
         self._lender, self._returned = lender, returned
-        self.parser = _Parser(self)
+        self.parser, self._cycles = _Parser(self), deque[RequestResponseCycle]()
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -115,6 +116,9 @@ class Connection(HttpToolsProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._timer.cancel()
+        for cycle in self._cycles:  # Of several requests that were sent at once, uvicorn tells only the last.
+            cycle.disconnected = True
+            cycle.message_event.set()
         super().connection_lost(exc)
         self._unset_keepalive_if_required()  # After a reset, uvicorn's timer would hold the connection in memory.
 
@@ -138,6 +142,7 @@ class Connection(HttpToolsProtocol):
         self._has_ended = True
         if not self.parser.should_upgrade():
             super().on_headers_complete()
+            self._cycles.append(self.cycle)
             self._head = None
 
     def on_message_complete(self) -> None:
@@ -146,6 +151,7 @@ class Connection(HttpToolsProtocol):
             self._head, self._is_receiving = 0, False
 
     def on_response_complete(self) -> None:
+        self._cycles.popleft()
         super().on_response_complete()
         is_at_rest = self.cycle.response_complete and not self._is_receiving and not self.transport.is_closing()
         if is_at_rest and self.scope.get("is_quick") and not self.transport.get_write_buffer_size():

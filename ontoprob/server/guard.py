@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import re
 import sys
 import time
 from base64 import b64decode
@@ -22,6 +23,7 @@ from ontoprob.server.settings import Settings
 
 ALWAYS = [(b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"DENY")]
 _CLIENT_GONE = 499
+_AUTHORITY = re.compile(r"(?:[\w.~-]+|\[[0-9a-fA-F:.]+\])(?::[0-9]*)?", re.ASCII)
 
 
 def require_write(request: Request, settings: Settings) -> None:
@@ -44,8 +46,7 @@ def require_write(request: Request, settings: Settings) -> None:
 def host_name(authority: str) -> str:
     """Without the port; empty if it is malformed."""
     with suppress(ValueError):
-        parts = urlsplit(f"//{authority}")
-        if parts.netloc == authority and "@" not in authority and parts.port != 0:
+        if _AUTHORITY.fullmatch(authority) and (parts := urlsplit(f"//{authority}")).port != 0:
             return (parts.hostname or "").removesuffix(".")
     return ""
 

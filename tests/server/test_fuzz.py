@@ -2,6 +2,7 @@
 
 import logging
 import socket
+from contextlib import suppress
 from urllib.parse import quote, urlsplit
 
 import httpx
@@ -101,8 +102,6 @@ def raw(start, *headers, body=b""):
 @pytest.mark.parametrize("streak", [0, 10**9], ids=["express", "front"])
 def test_http(server, client, monkeypatch, streak):
     monkeypatch.setattr(lending, "STREAK", streak)
-    # A request that is cut short would rightly be waited for. This ends any head or body, and then the connection.
-    ending = b"\r\n\r\n" + raw("GET /health", "Connection: close") + b"\0" * 100_000
 
     def send(request):
         with socket.create_connection(("127.0.0.1", urlsplit(server.url).port), timeout=20) as connection:
@@ -112,8 +111,8 @@ def test_http(server, client, monkeypatch, streak):
                 reply = connection.recv(1 << 16)
             except TimeoutError:
                 connection.settimeout(20)
-                connection.sendall(ending)
-                connection.shutdown(socket.SHUT_WR)
+                with suppress(OSError):  # A request that is cut short is rightly waited for.
+                    connection.shutdown(socket.SHUT_WR)
                 reply = connection.recv(1 << 16)
         assert reply[:10] in (b"", b"HTTP/1.1 1", b"HTTP/1.1 2", b"HTTP/1.1 4"), reply
 

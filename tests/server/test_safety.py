@@ -62,7 +62,8 @@ def test_it_listens_on_loopback_alone(server):
 
 @pytest.mark.parametrize("path", ["/sparql", "/health", "/store?default", "/"])
 def test_only_its_own_names_are_answered(client, path):
-    for host in ("other.example", "localhost.other.example", "localhost@other.example", "192.0.2.1", "localhost:x", ""):
+    malformed = "localhost@other.example", "localhost:x", "a b[::1]", "[::1%>]", ""
+    for host in ("other.example", "localhost.other.example", "192.0.2.1", *malformed):
         response = client.get(path, headers={"host": host})
         assert (response.status_code, response.text[:14]) == (403, "[host-refused]"), host
     for host in ("localhost:1", "LOCALHOST", "[::1]:80", "127.0.0.1", "archive.example:443"):
@@ -73,6 +74,14 @@ def test_two_hosts_are_refused(server):
     with connect(server) as raw, raw.makefile("rb") as stream:
         raw.sendall(request("ASK {}", "Host: other.example", "Host: localhost"))
         assert reply(stream)[0] == 400
+
+
+def test_a_client_that_leaves_two_requests_behind_causes_no_traceback(server, client, caplog):
+    with connect(server) as raw:
+        raw.sendall(request("ASK {}", "Via: 1.1 proxy") * 2 + b"no HTTP\r\n\r\n")
+        assert raw.recv(100).startswith(b"HTTP/1.1 ")
+    assert all(ask(client).is_success for _ in range(3))
+    assert "Traceback" not in caplog.text
 
 
 def test_other_sites_are_kept_out(client, server):
