@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice, product
 
 import regex
@@ -15,6 +16,7 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー々\p{Hangul}\p{Thai}\p{Lao}\p{
 _LETTER = r"[\p{L}\p{N}\p{M}]"
 _SPACED = rf"[{_LETTER}--{_UNSPACED}]+"
 _WORD = regex.compile(rf"(?V1)([{_UNSPACED}&&{_LETTER}]+)|{_SPACED}(?:['’\xad]{_SPACED})*")
+_ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:'[A-Za-z0-9]+)*")
 _HAN = regex.compile(r"\p{Han}")
 _ACCENTS = regex.compile("[\u0300-\u036f]")
 _PLAIN_LETTERS = str.maketrans({"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
@@ -91,15 +93,20 @@ def _stemmed(word: str, language: str) -> list[str]:
     return [f"{language}:{stem}"] if stem else []
 
 
+_recalled = lru_cache(maxsize=1 << 14)(_stemmed)
+"""Running text is mostly a few thousand words."""
+
+
 def located_terms(text: str, language: str) -> Iterator[tuple[str, int, int]]:
     """Each term, with where it starts and stops in the text.
 
     A run of a script without spaces gives each pair of neighbouring characters, and each Han character alone.
     """
-    for word in _WORD.finditer(text):
+    for word in (_ASCII_WORD if text.isascii() else _WORD).finditer(text):
         start, stop = word.span()
-        if not word[1]:
-            yield from ((term, start, stop) for term in _stemmed(word[0], language))
+        if not word.lastindex:
+            for term in _recalled(word[0], language):
+                yield term, start, stop
             continue
         run = unicodedata.normalize("NFKC", word[0])
         for at, character in enumerate(run):
@@ -112,6 +119,8 @@ def located_terms(text: str, language: str) -> Iterator[tuple[str, int, int]]:
 def terms_of(text: str, language: str) -> list[str]:
     if text.isascii() and text.isalnum():
         return _stemmed(text, language)
+    if text.isascii():
+        return [term for word in _ASCII_WORD.findall(text) for term in _stemmed(word, language)]
     return [term for term, _, _ in located_terms(text, language)]
 
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect, insort
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ontoprob.analysis.decisions import best_options
 from ontoprob.arrays import Bools, Floats, Ints
@@ -16,6 +16,10 @@ from ontoprob.toolkits.retrieval.network import Units
 
 UTILITIES = {"context": (1, 1, 0.7, 0), "sid": (1, 1, 0, 0), "cid": (0, 1, 0, 0)}
 """Of returning a unit when it and its container are relevant, when only it is, only the container, and neither."""
+
+_FIRST_TRY = 8
+"""Candidates for each result. Mostly that is enough, and the others need no sorting."""
+_Span = tuple[float, float]
 
 
 def utilities_of(given: str | Sequence[float]) -> Floats:
@@ -44,28 +48,41 @@ def best_apart(units: Units, found: Ints, scores: Floats, top: int, *, overlap: 
     A tie between a unit and its part goes to the `larger`, or else to the smaller.
     """
     # Single precision makes a tie of what differs only by rounding.
-    order = np.lexsort([*([found] if larger else [-found, units.stops[found]]), -scores.astype(np.float32)])
+    ranks, most = -scores.astype(np.float32), _FIRST_TRY * top
+    if len(found) > 4 * most:
+        best = np.flatnonzero(ranks <= np.partition(ranks, most)[most])
+        if len(chosen := _apart(units, found[best], ranks[best], top, overlap, larger)) == top:
+            return [int(best[place]) for place in chosen]
+    return _apart(units, found, ranks, top, overlap, larger)
+
+
+def _apart(units: Units, found: Ints, ranks: NDArray[np.float32], top: int, overlap: bool, larger: bool) -> list[int]:
+    order = np.lexsort([*([found] if larger else [-found, units.stops[found]]), ranks])
     if overlap:
         return [int(place) for place in order[:top]]
     chosen: list[int] = []
-    stretches: list[tuple[float, float]] = []
-    times: dict[int, list[tuple[float, float]]] = defaultdict(list)
+    taken: dict[int, tuple[list[_Span], list[_Span]]] = {}  # the units and the times in each video
     for start in range(0, len(order), 2 * top):
         places = order[start : start + 2 * top]
         own = found[places]
         columns = places, own, units.stops[own], units.videos[own], units.starts[own], units.ends[own]
-        for place, unit, stop, video, begins, ends in zip(*(column.tolist() for column in columns), strict=True):
+        for place, unit, stop, video, begins, ends in zip(*[column.tolist() for column in columns], strict=True):
             is_timed = begins < ends
-            if _is_free(stretches, (unit, stop)) and (not is_timed or _is_free(times[video], (begins, ends))):
+            if video not in taken:
+                taken[video] = [(unit, stop)], [(begins, ends)] * is_timed
+            else:
+                stretches, times = taken[video]
+                if not _is_free(stretches, (unit, stop)) or (is_timed and not _is_free(times, (begins, ends))):
+                    continue
                 insort(stretches, (unit, stop))
                 if is_timed:
-                    insort(times[video], (begins, ends))
-                chosen.append(place)
-                if len(chosen) == top:
-                    return chosen
+                    insort(times, (begins, ends))
+            chosen.append(place)
+            if len(chosen) == top:
+                return chosen
     return chosen
 
 
-def _is_free(taken: list[tuple[float, float]], span: tuple[float, float]) -> bool:
+def _is_free(taken: list[_Span], span: _Span) -> bool:
     place = bisect(taken, span)
     return (not place or taken[place - 1][1] <= span[0]) and (place == len(taken) or span[1] <= taken[place][0])

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from math import isfinite
 from pathlib import Path
 
@@ -19,10 +20,11 @@ from ontoprob.toolkits.retrieval import beliefs, choosing, matching, queries
 from ontoprob.toolkits.retrieval.collection import Kind
 from ontoprob.toolkits.retrieval.hits import Hit, Hits, title_of
 from ontoprob.toolkits.retrieval.network import Network
-from ontoprob.toolkits.retrieval.propagation import Candidates, Propagator
-from ontoprob.toolkits.retrieval.snippets import Span, snippet
+from ontoprob.toolkits.retrieval.propagation import Propagator
+from ontoprob.toolkits.retrieval.snippets import Wanted, snippets
 
-_KINDS = {kind.name.lower(): 1 << kind for kind in Kind if kind != Kind.OWN_TEXT}
+_KIND_NAMES = [kind.name.lower() for kind in Kind]
+_KINDS = {_KIND_NAMES[kind]: 1 << kind for kind in Kind if kind != Kind.OWN_TEXT}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -57,10 +59,10 @@ class Index:
             raise QueryError(Fault("bad-option", f"top is {top}.", "Ask for 1 result or more."))
         network, kinds, payoffs = self.network, _kinds(unit), choosing.utilities_of(utilities)
         top = min(top, len(network.units.kinds))
-        wanted: Sequence[Ints | slice]
+        wanted: Wanted
         if (parsed := queries.parse(query, self._contexts)) is None:
             terms = matching.any_terms(network, query)
-            wanted = [slice(*network.postings.starts[term : term + 2]) for term in terms]
+            wanted = [slice(*network.postings.starts[term : term + 2].tolist()) for term in terms]
             candidates = self._propagator.candidates(ints(terms), payoffs, kinds, top)
             kept = np.flatnonzero(choosing.is_worth_returning(candidates.utilities))
             found, scores = candidates.units, candidates.scores
@@ -71,11 +73,10 @@ class Index:
         rows = kept[choosing.best_apart(network.units, found[kept], scores[kept], top, overlap=overlap, larger=larger)]
 
         def describe() -> list[Hit]:
-            firsts = [each.start if isinstance(each, slice) else each[0] for each in wanted]
-            places = network.postings.starts.searchsorted(firsts, "right") - 1
-            words = {network.terms[term] for term in places.tolist()}
-            snippets = (snippet(network, int(found[row]), wanted, words) for row in rows)
-            return [self._hit(found, scores, candidates, *each) for each in zip(rows, snippets, strict=True)]
+            if candidates is None:
+                return self._hits(found[rows], scores[rows], repeat((None, None)), wanted)
+            figures = zip(candidates.probabilities[rows].tolist(), candidates.utilities[rows, 0].tolist(), strict=True)
+            return self._hits(found[rows], scores[rows], figures, wanted)
 
         warnings = [*self.warnings, *queries.ignored_signs(query)]
         if not len(rows) and matching.has_only_stop_words(network, query):
@@ -84,27 +85,34 @@ class Index:
         names = [network.units.names[each] for each in found[rows].tolist()]
         return Hits(names, scores[rows].tolist(), describe, self._inputs, warnings)
 
-    def _hit(
-        self, found: Ints, scores: Floats, candidates: Candidates | None, row: int, shown: tuple[str, list[Span]]
-    ) -> Hit:
-        units, unit, (text, marks) = self.network.units, int(found[row]), shown
-        video = int(units.videos[unit])
-        root = units.names[int(units.roots[video])]
-        start, end = (float(time) if isfinite(time) else None for time in (units.starts[unit], units.ends[unit]))
-        return Hit(
-            unit=units.names[unit],
-            score=float(scores[row]),
-            kind=Kind(units.kinds[unit]).name.lower(),
-            video=root,
-            start=start,
-            end=end,
-            snippet=text,
-            marks=tuple(marks),
-            title=units.titles[video] or title_of(root),
-            locator=units.locators[video] or None,
-            probability=None if candidates is None else float(candidates.probabilities[row]),
-            utility=None if candidates is None else float(candidates.utilities[row, 0]),
+    def _hits(
+        self, found: Ints, scores: Floats, figures: Iterable[tuple[float | None, float | None]], wanted: Wanted
+    ) -> list[Hit]:
+        """`figures` are the probability and the utility of each."""
+        units, hits = self.network.units, []
+        videos = units.videos[found]
+        columns = found, scores, units.kinds[found], videos, units.roots[videos], units.starts[found], units.ends[found]
+        rows = zip(
+            *[column.tolist() for column in columns], snippets(self.network, found, wanted), figures, strict=False
         )
+        for unit, score, kind, video, first, start, end, (text, marks), (probability, utility) in rows:
+            root = units.names[first]
+            hit = Hit(
+                unit=units.names[unit],
+                score=score,
+                kind=_KIND_NAMES[kind],
+                video=root,
+                start=start if isfinite(start) else None,
+                end=end if isfinite(end) else None,
+                snippet=text,
+                marks=tuple(marks),
+                title=units.titles[video] or title_of(root),
+                locator=units.locators[video] or None,
+                probability=probability,
+                utility=utility,
+            )
+            hits.append(hit)
+        return hits
 
     @cached_property
     def _propagator(self) -> Propagator:
@@ -120,7 +128,9 @@ class Index:
 
 
 def _kinds(wanted: str | Sequence[str]) -> int:
-    names = {name.lower() for name in ([wanted] if isinstance(wanted, str) else wanted or _KINDS)}
+    if not isinstance(wanted, str) and not wanted:
+        return sum(_KINDS.values())
+    names = {name.lower() for name in ([wanted] if isinstance(wanted, str) else wanted)}
     if unknown := names - _KINDS.keys():
         raise QueryError(Fault("bad-option", f"{min(unknown)} is no kind of unit.", f"Choose {', '.join(_KINDS)}."))
     return sum(_KINDS[name] for name in names)

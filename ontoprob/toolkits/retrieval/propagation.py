@@ -69,7 +69,7 @@ class Propagator:
         `utilities` are [return or not, cell], for u+s+, u+s−, u−s+ and u−s−. `kinds` has a bit for each that is wanted.
         """
         network, starts = self._network, self._network.postings.starts
-        size = sum(int(starts[term + 1] - starts[term]) for term in terms.tolist())
+        size = sum([starts.item(term + 1) - starts.item(term) for term in terms.tolist()])
         try:
             room = self._spare.pop()
         except IndexError:
@@ -90,8 +90,9 @@ class Propagator:
 def _room(units: Units) -> tuple[Any, Any, Ints, Floats]:
     """What a sweep works in. One that runs to its end leaves it fit for the next."""
     videos, widest, count = len(units.roots) - 1, units.widest, len(units.kinds)
-    visits = np.empty((videos, 3)), np.zeros(videos, np.int64), np.empty(videos, np.int64)
-    scratch = np.zeros(widest), np.zeros((widest, 4)), np.empty(widest, np.int64), np.empty(widest, np.int64)
+    listed, due = np.empty((2, videos + 1), np.uint32)
+    visits = np.zeros((videos, 3)), np.zeros(videos, np.int64), listed, np.empty(videos), due
+    scratch = np.zeros(widest), np.zeros((widest, 4)), np.empty(widest + 1, np.int64), np.empty(widest, np.int64)
     return visits, scratch, np.empty(count, np.int64), np.empty((count, 4))
 
 
@@ -194,40 +195,74 @@ def _replace_least(heap: Floats, value: float) -> None:
 
 
 @helper
-def _bound_videos(blocks: Any, query: Any, visits: Any) -> tuple[int, float]:
-    """Lists the videos that have a term, and puts in `bounds[video, 0]` a score that none of its units exceeds."""
-    starts, videos, peaks, masks = blocks
-    terms, utilities, _, prior, is_classic = query
-    bounds, seen, listed = visits
-    count, highest = 0, 0.0
-    for term in terms:
-        for block in range(starts[term], starts[term + 1]):
-            video = videos[block]
-            if not seen[video]:
-                if not masks[block]:  # the term has no weight
-                    continue
-                listed[count] = video
-                count += 1
-                bounds[video, 0] = bounds[video, 1] = bounds[video, 2] = 0.0
-            # The weights of two terms add up only where some basic unit may have both.
-            bounds[video, 0] = max(
-                bounds[video, 0], peaks[block, 0] + bounds[video, 0] * (seen[video] & masks[block] != 0)
-            )
-            bounds[video, 1] += peaks[block, 1]
-            bounds[video, 2] += peaks[block, 2]
-            seen[video] |= masks[block]
-    # Utility is linear in p(u+), p(s+) and p(u+, s+), and the last rises by no more than the other two together.
+def _slopes(query: Any) -> tuple[float, float, float]:
+    """A unit scores at most the first, plus the second times its ΣW, plus the third times its container's.
+
+    Utility is linear in p(u+), p(s+) and p(u+, s+), and the last rises by no more than the other two together.
+    """
+    _, utilities, _, prior, is_classic = query
     both, own_only, container_only, neither = utilities[0, 0], utilities[0, 1], utilities[0, 2], utilities[0, 3]
     joint = max(both - own_only - container_only + neither, 0.0)
     own, container = max(own_only - neither, 0.0) + joint, max(container_only - neither, 0.0) + joint
     base = max(neither, 0.0) + (own + container) * prior if is_classic else 0.0
-    for video in listed[:count]:
-        basic, wider, widest = bounds[video, 0], bounds[video, 1], bounds[video, 2]
-        rise = max(own * basic + container * wider, _MOST_BREADTH * (own * wider + container * widest))
-        bound = base + (1 - prior) * rise
-        bounds[video, 0], seen[video] = bound, 0
-        highest = max(highest, bound)
+    return base, (1 - prior) * own, (1 - prior) * container
+
+
+@helper
+def _bound_videos(blocks: Any, query: Any, visits: Any) -> tuple[int, float]:
+    """Lists the videos that have a term, each with a score that none of its units exceeds.
+
+    Which videos have a term is as good as random, so the loops count where they might branch.
+    """
+    starts, videos, peaks, masks = blocks
+    sums, seen, listed, bounds, _ = visits
+    terms, _, _, _, _ = query
+    count, highest = 0, 0.0
+    for term in terms:
+        for block in range(starts[term], starts[term + 1]):
+            video, mask = np.uint32(videos[block]), masks[block]
+            listed[count], before = video, seen[video]
+            count += (before == 0) & (mask != 0)  # without a mask, the term has no weight
+            seen[video] = before | mask
+            # The weights of two terms add up only where some basic unit may have both.
+            sums[video, 0] = max(sums[video, 0], peaks[block, 0] + sums[video, 0] * (before & mask != 0))
+            sums[video, 1] += peaks[block, 1]
+            sums[video, 2] += peaks[block, 2]
+    slopes = _slopes(query)
+    for place in range(count):
+        video = listed[place]
+        bounds[place] = _bound(slopes, sums[video, 0], sums[video, 1], sums[video, 2])
+        highest, seen[video] = max(highest, bounds[place]), 0
     return count, highest
+
+
+@helper
+def _bound(slopes: Any, basic: float, wider: float, widest: float) -> Any:
+    """Of a video's scores, from the most ΣW of a basic unit, a container and a container of containers."""
+    base, own, container = slopes
+    return base + max(own * basic + container * wider, _MOST_BREADTH * (own * wider + container * widest))
+
+
+@helper
+def _best_basic(arcs: Any, blocks: Any, terms: Ints, video: int, roots: Ints, scratch: Any) -> float:
+    """The most ΣW of a basic unit in the video. It reads only postings, and so costs a fraction of `_gather`."""
+    firsts, units, weights, _, _ = arcs
+    starts, videos, _, _ = blocks
+    reach, _, reached, _ = scratch
+    root, count, best = roots[video], 0, 0.0
+    for term in terms:
+        block = _block_of(videos, starts[term], starts[term + 1], video, len(roots) - 1)
+        if block < 0:
+            continue
+        for posting in range(firsts[block], firsts[block + 1]):
+            place = units[posting] - root
+            reached[count] = place
+            count += (reach[place] == 0) & (weights[posting] > 0)
+            reach[place] += weights[posting]
+            best = max(best, reach[place])
+    for place in reached[:count]:
+        reach[place] = 0
+    return best
 
 
 @helper
@@ -266,30 +301,39 @@ def _sweep(
     _, _, _, parents, shares = arcs
     roots, _, kinds, common, idfs = tree
     terms, utilities, wanted, prior, is_classic = query
-    bounds, _, listed = visits
+    peaks, _, listed, bounds, due = visits
+    base, own_slope, container_slope = slopes = _slopes(query)
     _, sums, _, touched = scratch
     videos, highest = _bound_videos(blocks, query, visits)
     count, all_idfs, to_beat = 0, 0.0, -np.inf
     for term in terms:
         all_idfs += idfs[term]
     for cut in _CUTS:
-        waiting, videos = videos, 0
-        for video in listed[:waiting]:
-            if bounds[video, 0] < to_beat:
+        least, waiting = max(cut * highest, to_beat), 0
+        for place in range(videos):
+            due[waiting] = place
+            waiting += bounds[place] >= least
+        for place in due[:waiting]:
+            bound, bounds[place] = bounds[place], np.nan
+            if bound < to_beat:
                 continue
-            if bounds[video, 0] < cut * highest:
-                listed[videos] = video
-                videos += 1
-                continue
+            video = int(listed[place])
+            if len(terms) > 1 and to_beat > 0:
+                basic = _best_basic(arcs, blocks, terms, video, roots, scratch)
+                if _bound(slopes, basic, peaks[video, 1], peaks[video, 2]) < to_beat:
+                    continue
             root, best = roots[video], -np.inf
             size = _gather(arcs, tree, blocks, terms, video, scratch)
             for unit in touched[:size]:
-                if not wanted >> kinds[unit] & 1:
+                above = sums[parents[unit] - root, 0] if unit != root else 0.0
+                breadth = min(_MOST_BREADTH, np.sqrt(sums[unit - root, 3]))
+                rise = breadth * (own_slope * sums[unit - root, 0] + container_slope * above)
+                if base + rise < to_beat or not wanted >> kinds[unit] & 1:
                     continue
                 own, container, both = prior + (1 - prior) * sums[unit - root, 0], 0.0, 0.0
                 container_before, both_before = 0.0, 0.0
                 if unit != root:  # the container of a root counts as irrelevant
-                    container, container_before = prior + (1 - prior) * sums[parents[unit] - root, 0], prior
+                    container, container_before = prior + (1 - prior) * above, prior
                     both = _joint(own, container, shares[unit], prior, common[unit] - sums[unit - root, 1])
                     both_before = _joint(prior, prior, shares[unit], prior, common[unit])
                 returned = _expected(utilities, 0, own, container, both)
@@ -297,7 +341,7 @@ def _sweep(
                     score = returned * sums[unit - root, 2] / all_idfs
                 else:
                     score = returned - _expected(utilities, 0, prior, container_before, both_before)
-                    score *= min(_MOST_BREADTH, np.sqrt(sums[unit - root, 3]))
+                    score *= breadth
                 if score >= to_beat:
                     left_out = _expected(utilities, 1, own, container, both)
                     found[count] = unit
@@ -310,6 +354,10 @@ def _sweep(
             if best > heap[0]:
                 _replace_least(heap, best)
                 to_beat = heap[0] - _SLACK * abs(heap[0])
+        if least <= to_beat:
+            break
+    for video in listed[:videos]:
+        peaks[video, 0] = peaks[video, 1] = peaks[video, 2] = 0.0
     return count
 
 

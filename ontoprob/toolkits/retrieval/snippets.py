@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -12,31 +12,47 @@ from ontoprob.toolkits.retrieval.network import Network
 from ontoprob.words import located_terms
 
 Span = tuple[int, int]
+Wanted = Sequence[Ints | slice]
+"""The postings of each term that speaks for a unit."""
+_Matches = dict[int, dict[int, float]]
+"""The weight of each term in each note."""
 
 _LENGTH, _LEAD, _MOST_NOTES = 160, 40, 3
 _BETWEEN = " … "
 
 
-def snippet(
-    network: Network, unit: int, wanted: Sequence[Ints | slice], terms: Collection[str]
-) -> tuple[str, list[Span]]:
-    """The text, and where `terms` are in it. `wanted` are the postings of each of those."""
-    notes, postings = network.notes, network.postings
-    bounds = np.array([unit, network.units.stops[unit]], np.int32)
-    matches: dict[int, dict[int, float]] = {}
+def snippets(network: Network, units: Ints, wanted: Wanted) -> Iterator[tuple[str, list[Span]]]:
+    """For each unit: the text, and where the terms are in it."""
+    postings, bounds = network.postings, np.array([units, network.units.stops[units]], np.int32)
+    firsts = [each.start if isinstance(each, slice) else each[0] for each in wanted]
+    terms = {network.terms[term - 1] for term in postings.starts.searchsorted(firsts, "right").tolist()}
+    matches: list[_Matches] = [{} for _ in range(len(units))]
     for term, chosen in enumerate(wanted):
-        start, stop = postings.units[chosen].searchsorted(bounds)
-        if start < stop:
-            own, weights = postings.notes[chosen][start:stop], postings.weights[chosen][start:stop]
-            for note, weight in zip(own.tolist(), weights.tolist(), strict=True):
-                matches.setdefault(note, {})[term] = weight
+        notes, weights = postings.notes[chosen], postings.weights[chosen]
+        for own, start, stop in zip(matches, *postings.units[chosen].searchsorted(bounds).tolist(), strict=True):
+            if start < stop:
+                for note, weight in zip(notes[start:stop].tolist(), weights[start:stop].tolist(), strict=True):
+                    own.setdefault(note, {})[term] = weight
+    for place, own in enumerate(matches):
+        yield _joined(network, _best(own) or range(*network.notes.units.searchsorted(bounds[:, place]))[:1], terms)
+
+
+def _best(matches: _Matches) -> list[int]:
+    """A few notes, each of which adds the most weight of terms that are not yet shown."""
+    if len(matches) < 2:
+        return list(matches)
     shown: list[int] = []
     seen: set[int] = set()
     while len(shown) < _MOST_NOTES and (rest := [note for note in matches if matches[note].keys() - seen]):
         shown.append(max(rest, key=lambda note: sum(w for term, w in matches[note].items() if term not in seen)))
         seen |= matches[shown[-1]].keys()
+    return sorted(shown)
+
+
+def _joined(network: Network, shown: Iterable[int], terms: Collection[str]) -> tuple[str, list[Span]]:
+    notes = network.notes
     text, marks = "", []
-    for note in sorted(shown) or range(*notes.units.searchsorted(bounds))[:1]:
+    for note in shown:
         text += _BETWEEN if text else ""
         excerpt, spans = _excerpt(notes.texts[note], network.languages[notes.languages[note]], terms)
         marks += [(len(text) + start, len(text) + stop) for start, stop in spans]

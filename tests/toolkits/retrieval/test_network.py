@@ -6,9 +6,11 @@ import random
 from collections import Counter
 
 import numpy as np
+import polars as pl
 import pytest
 
-from ontoprob.toolkits.retrieval import propagation
+from ontoprob.toolkits.retrieval import choosing, propagation
+from ontoprob.toolkits.retrieval.strings import Strings
 
 EXAMPLE = """
 :B1 media:text "dance step dance" ; media:partOf :S1 . :B2 media:text "step drum" ; media:partOf :S1 .
@@ -165,6 +167,41 @@ def test_random_collections_against_enumeration(indexed, weighting, seed):
             apart += [name] * all(end <= times[name][0] or times[name][1] <= start for start, end in others)
         for top in (1, 2, 5, 1000):
             assert list(by_name(index.search(" ".join(query), utilities=utilities, top=top))) == apart[:top]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_random_beliefs_against_their_paths(indexed, monkeypatch, seed):
+    monkeypatch.setattr(choosing, "_FIRST_TRY", 1)
+    parents, texts, times, turtle = random_collection(seed, 8)
+    index, arcs = indexed(turtle), plain_arcs(parents, texts, "bm25")[0]
+    weights = {name: arcs.get((name,)) or arcs[name] for name in texts}
+    heaviest = max(max(own.values()) for own in weights.values())
+
+    def belief(word, unit):
+        paths = []
+        for name, own in weights.items():
+            if word in own and f"{name}_".startswith(f"{unit}_"):
+                paths.append(own[word] / heaviest * np.diff(times[name]).item() / np.diff(times[unit]).item())
+            elif word in own and unit.startswith(f"{name}_"):
+                paths.append(own[word] / heaviest * 0.999)
+        return 0.4 + 0.6 * (1 - math.prod(1 - path for path in paths))
+
+    for first, second in itertools.permutations(WORDS[1:5], 2):
+        both = {unit: (belief(first, unit), belief(second, unit)) for unit in parents}
+        for query, expected in {
+            "{} AND {}": {unit: a * b for unit, (a, b) in both.items() if min(a, b) > 0.4},
+            "{} NOT {}": {unit: a * (1 - b) for unit, (a, b) in both.items() if a > 0.4 == b},
+            "{} OR NOT {}": {unit: 1 - (1 - a) * b for unit, (a, b) in both.items() if a > 0.4 or b == 0.4},
+        }.items():
+            query = query.format(first, second)
+            every = by_name(index.search(query, overlap=True, top=1000))
+            assert {name: hit.score for name, hit in every.items()} == pytest.approx(expected), query
+            assert index.search(query, top=2).units == index.search(query, top=1000).units[:2]
+
+
+def test_terms_are_found_alike_by_search_and_by_table():
+    terms = Strings.of(pl.Series([f"{n:03}é" for n in range(0, 1000, 2)]))
+    assert [terms.find(f"{n:03}é") for n in range(40)] == [-1 if n % 2 else n // 2 for n in range(40)]
 
 
 def test_compiled_kernels_give_the_same(indexed, monkeypatch):
