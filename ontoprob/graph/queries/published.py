@@ -32,7 +32,8 @@ _SKIPPED = (
 )
 _FETCHING = re.compile(rf"{_SKIPPED}|(?P<word>SERVICE|LOAD)", re.IGNORECASE | re.DOTALL)
 _DATASET = re.compile(rf"{_SKIPPED}|FROM{_GAP}(?P<named>NAMED{_GAP})?(?P<graph>{_IRI})", re.IGNORECASE | re.DOTALL)
-_PROLOGUE = re.compile(rf"(?:{_GAP}(?:PREFIX{_GAP}[^\s:]*+:|BASE){_GAP}<[^<>\s]*+>|(?!))*+", re.IGNORECASE)
+_DECLARATION = rf"(?:PREFIX{_GAP}[^\s:]*+:|BASE){_GAP}<[^<>\s]*+>|VERSION{_GAP}[\"'][^\"']*+[\"']"
+_PROLOGUE = re.compile(rf"(?:{_GAP}(?:{_DECLARATION})|(?!))*+", re.IGNORECASE)
 _DECLARED = re.compile(r"PREFIX\s*+([\w.-]*+):", re.IGNORECASE)
 _PLACE = re.compile(r"error at (\d+):(\d+)")
 
