@@ -99,20 +99,29 @@ class Reader:
         digits = {name: value for each in sorted(rounded) for name, value in virtuoso.digits_of(each).items()}
         names = [*variables, *digits]
         head = " ".join([_listed(variables), *(f"({value} AS ?{name})" for name, value in digits.items())])
-        # Sorting in a subquery, apart from OFFSET, keeps clear of Virtuoso's MaxSortedTopRows.
-        plain, ordered = (
-            f"SELECT {head} {self._dataset} {{ {{ {_distinct(variables, where)}{order} }} }}"
-            for order in ("", f" ORDER BY {_listed(variables)}")
-        )
-        pages = [self._select(names, plain)]
+
+        def page(inside: str = "", outside: str = "") -> pl.DataFrame:
+            query = f"SELECT {head} {self._dataset} {{ {{ {_distinct(variables, where)} {inside} }} }} {outside}"
+            self.rows_read += len(frame := self._select(names, query))
+            return frame
+
+        def windows(start: int) -> list[str]:
+            return [f"LIMIT {size} OFFSET {offset}" for offset in range(start, count, size)]
+
+        pages = [page()]
         size = len(pages[0])
-        for query, start in ((plain, count), (plain, size), (ordered, 0)):
-            for offset in range(start, count, size or count):
-                pages.append(self._select(names, f"{query} LIMIT {size} OFFSET {offset}"))
-            found = pl.concat(pages)
+        # Sorting apart from OFFSET keeps clear of Virtuoso's MaxSortedTopRows.
+        for more_pages in (
+            list,
+            lambda: [page(window) for window in windows(size)],
+            lambda: [page(f"ORDER BY {_listed(variables)}", window) for window in windows(0)],
+        ):
+            found = pl.concat([*pages, *more_pages()])
             if (
-                self._connection.is_virtuoso
-                and (more := {each for each in variables if virtuoso.is_rounded(found[each])}) - rounded
+                more := {
+                    each for each in variables if self._connection.is_virtuoso and virtuoso.is_rounded(found[each])
+                }
+                - rounded
             ):
                 return self._all(variables, where, count, at_once, rounded | more)
             pages = [found := found.unique(maintain_order=True)]
@@ -128,9 +137,7 @@ class Reader:
         raise self._incomplete(f"The store counts {count:,} rows, but gave {len(found):,}.", _RAISE_LIMIT)
 
     def _select(self, variables: Sequence[str], query: str) -> pl.DataFrame:
-        frame = self._connection.query(query, partial(answers.solutions, variables=variables))
-        self.rows_read += len(frame)
-        return frame
+        return self._connection.query(query, partial(answers.solutions, variables=variables))
 
     def _count(self, query: str) -> int:
         return int(self._connection.query(query, answers.number))

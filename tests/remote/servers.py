@@ -11,7 +11,7 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
 import requests
@@ -153,7 +153,8 @@ class Virtuoso(Store):
     def load(self, path, graph="urn:test:default"):
         """Adds a Turtle or N-Triples file to a named graph. The default graph is the union of all."""
         shutil.copyfile(path, self.folder / "load.ttl")
-        self.sql(f"log_enable(3); DB.DBA.TTLP(file_open('load.ttl'), '', '{graph}');")
+        # Without the checkpoint, a long literal leaves a log that Virtuoso cannot replay after a crash.
+        self.sql(f"log_enable(3); DB.DBA.TTLP(file_open('load.ttl'), '', '{graph}'); checkpoint;")
 
     def clear(self):
         """Leaves the graphs that Virtuoso comes with."""
@@ -161,7 +162,7 @@ class Virtuoso(Store):
         self.sql(f"log_enable(3); DELETE FROM DB.DBA.RDF_QUAD WHERE {own};")
 
 
-OWN_GRAPHS = "http://www.openlinksw.com/", "http://www.w3.org/", "http://localhost:"
+OWN_GRAPHS = "http://www.openlinksw.com/", "http://www.w3.org/", "http://local"
 
 
 class Proxy:
@@ -175,12 +176,14 @@ class Proxy:
     - "cut": half of the body is sent, under the length of the whole
     - "cut quietly": half of the body is sent, as if that were all
     - a status, or (status, headers): the answer, in place of the store's
+    - a dict: the form that is passed on, in place of the client's
 
-    A dict from n to one of these, or to a function without arguments, will do for `trouble`.
+    A dict from n to one of these, or to a function without arguments, will do for `trouble`. `rewrite` changes the
+    body of every answer.
     """
 
-    def __init__(self, store, trouble=None):
-        self.store, self.trouble, self.seen = store, trouble or {}, []
+    def __init__(self, store, trouble=None, rewrite=bytes):
+        self.store, self.trouble, self.rewrite, self.seen = store, trouble or {}, rewrite, []
 
     def __enter__(self):
         self._server = ThreadingHTTPServer((HOST, 0), _Relay)
@@ -215,11 +218,14 @@ class _Relay(BaseHTTPRequestHandler):
             status, headers = trouble if isinstance(trouble, tuple) else (trouble, {})
             self._answer(status, headers, b"", 0)
             return
+        if isinstance(trouble, dict):
+            body = urlencode(trouble).encode()
+        headers = {**self.headers, "Accept-Encoding": "identity", "Content-Length": str(len(body))}
         upstream = http.client.HTTPConnection(HOST, proxy.store.port)
         try:
-            upstream.request("POST", self.path, body, {**self.headers, "Accept-Encoding": "identity"})
+            upstream.request("POST", self.path, body, headers)
             response = upstream.getresponse()
-            content = response.read()
+            content = proxy.rewrite(response.read())
         except (OSError, http.client.HTTPException):
             return
         finally:
