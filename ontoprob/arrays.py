@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -89,6 +90,14 @@ def group(columns: Sequence[NDArray[Any]], size: int) -> tuple[Ints, Ints]:
     firsts = np.empty(count, np.int64)
     firsts[numbers[::-1]] = np.arange(size - 1, -1, -1)
     return numbers, firsts
+
+
+def rows_by(keys: Ints) -> dict[int, Ints]:
+    """For each distinct key, in ascending order, the rows that have it."""
+    order = np.argsort(keys, kind="stable")
+    starts = np.flatnonzero(run_starts(keys[order]))
+    bounds = pairwise([*starts.tolist(), len(keys)])
+    return {key: order[start:stop] for key, (start, stop) in zip(keys[order[starts]].tolist(), bounds, strict=True)}
 
 
 def _ranks(keys: Ints, span: int) -> tuple[Ints, int]:

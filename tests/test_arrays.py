@@ -1,7 +1,19 @@
 import numpy as np
 import pytest
 
-from ontoprob.arrays import NO_INTS, concatenate, distinct, equijoin, group, ints, locate, matches, offsets, ranges
+from ontoprob.arrays import (
+    NO_INTS,
+    concatenate,
+    distinct,
+    equijoin,
+    group,
+    ints,
+    locate,
+    matches,
+    offsets,
+    ranges,
+    rows_by,
+)
 
 
 def test_ranges_and_offsets():
@@ -14,6 +26,11 @@ def test_searching():
     assert distinct(ints([3, -1, 3, 0])).tolist() == [-1, 0, 3]
     assert locate(ints([2, 4]), ints([4, 5, 1, 2])).tolist() == [1, -1, -1, 0]
     assert [side.tolist() for side in matches(ints([2, 2, 4]), ints([4, 3, 2]))] == [[0, 2, 2], [2, 0, 1]]
+
+
+def test_rows_by_lists_keys_and_rows_in_order():
+    assert [(key, rows.tolist()) for key, rows in rows_by(ints([7, -1, 7])).items()] == [(-1, [1]), (7, [0, 2])]
+    assert rows_by(NO_INTS) == {}
 
 
 def test_nothing_in_gives_nothing_out():

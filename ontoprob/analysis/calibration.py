@@ -38,7 +38,7 @@ def calibrate_on(study: Study, training: Bools, groups: Ints, seed: int, memory:
     folds[training] = deal(study.truth[training], groups[training], FOLDS, seed)
     tests = [folds == fold for fold in range(folds.max() + 1)] if folds.max() > 0 else []
     terms = list(residents)
-    losses = [Loss(Trial(study, study.held_out(~training | test, {}), test), terms, memory) for test in tests]
+    losses = [Loss(Trial(study, study.held_out(~training | test, {}), test, memory), terms, memory) for test in tests]
     bears, count = np.any([loss.bears for loss in losses], axis=0), sum(loss.count for loss in losses)
     if not bears.any():
         message = "No held-out case has evidence that bears on it, so every weight stays at 1."

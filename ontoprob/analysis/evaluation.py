@@ -73,7 +73,7 @@ def evaluate(
             calibrations.append(calibrate_on(study, each.training, groups, seed, memory))
             notes += calibrations[-1].warnings
         held_out = study.held_out(~each.training, calibrations[-1].weights if calibrations else None)
-        trial = Trial(study, held_out, each.tested)
+        trial = Trial(study, held_out, each.tested, memory)
         probabilities[trial.cases], solution = trial.predictions(memory, method, seed)
         folds[trial.cases], baseline[trial.cases] = number, _frequencies(study, each.training)
         diagnostics = diagnostics or solution.diagnostics

@@ -10,6 +10,7 @@ import numpy as np
 from ontoprob.arrays import Bools, Ints, distinct, ints
 from ontoprob.errors import Fault, LimitError
 from ontoprob.graph.graph import Relation
+from ontoprob.rules.runs import grown, merged, without
 
 MAX_PAIRS = 20_000_000
 _FEW = 5_000
@@ -63,10 +64,17 @@ def _strong_components(edges: Relation, size: int) -> Ints:
 
 def reachable(edges: Relation, starts: Ints, size: int) -> Bools:
     is_reached, fresh = np.zeros(size, np.bool_), distinct(starts)
-    while len(fresh):
+    for _ in range(_FEW):
+        if not len(fresh):
+            return is_reached
         is_reached[fresh] = True
         ends = edges.follow(fresh)[1]
         fresh = distinct(ends[~is_reached[ends]])
+    from scipy.sparse.csgraph import breadth_first_order
+
+    # Down a long chain, a step at a time would cost more than loading SciPy. One more vertex leads to where it stopped.
+    rest = _matrix(edges | Relation.of(np.full(len(fresh), size), fresh), size + 1)
+    is_reached[breadth_first_order(rest, size, return_predecessors=False)[1:]] = True
     return is_reached
 
 
@@ -78,14 +86,14 @@ def along(pairs: Relation, edges: Relation) -> Relation:
 
 def spread(pairs: Relation, edges: Relation, keep: Callable[[Relation], Relation] = lambda pairs: pairs) -> Relation:
     """The pairs, and all those in which the second has moved on, for as long as `keep` lets it."""
-    fresh = pairs
-    while fresh := keep(along(fresh, edges)) - pairs:
-        pairs |= fresh
-        if len(pairs) > MAX_PAIRS:
+    fresh, found = pairs, grown((), pairs)
+    while fresh := without(keep(along(fresh, edges)), found):
+        found = grown(found, fresh)
+        if sum(map(len, found)) > MAX_PAIRS:
             message = f"Variables and the triples that they help derive meet in over {MAX_PAIRS:,} ways."
             cure = "Let the rules conclude a property of their own, which has no distribution and no context reads."
             raise LimitError(Fault("too-entangled", message, cure))
-    return pairs
+    return merged(found)
 
 
 def levels(edges: Relation, size: int) -> Iterator[Ints]:

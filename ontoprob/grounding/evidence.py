@@ -69,7 +69,9 @@ def add_observations(circuit: Circuit, block: Block, possible: Ints) -> None:
 
 def add_denials(circuit: Circuit, block: Block) -> None:
     population, situation = block.population, block.population.situation
-    variables, values = situation.findings[population.resident.term].denied.follow(population.columns[0])
+    if not (denied := situation.findings[population.resident.term].denied):
+        return
+    variables, values = denied.follow(population.columns[0])
     states = population.states.find(variables, values, situation.terms)
     is_news = (states >= 0) & (population.findings[variables] == UNBOUND)
     subjects = distinct(variables[is_news])

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ontoprob.arrays import Floats, Ints, ints
+from ontoprob.arrays import Floats, Ints
 from ontoprob.graph.vocabulary import RDF
 from ontoprob.grounding.grounder import Grounder
 from ontoprob.grounding.rows import Triples
@@ -52,14 +54,17 @@ class Export:
         network, variables = grounder.circuit.network(), grounder.variables
         self._grounder, self._network, self._variables = grounder, network, variables
         self._situation, self._triples, self._holds = variables.worlds.situation, triples, grounder.lineage.answers[0]
-        self._scopes: list[list[int]] = [part.tolist() for part in np.split(network.scopes, network.scope_starts[1:-1])]
+        scopes: list[int] = network.scopes.tolist()
+        self._scopes = [scopes[start:stop] for start, stop in pairwise(network.scope_starts.tolist())]
+        self._kinds, self._starts = network.kinds.tolist(), network.table_starts.tolist()
         self._findings = {
             node: state
             for block in variables.blocks.values()
             for node, state in zip(block.nodes.tolist(), block.observed.tolist(), strict=True)
             if state >= 0 and node >= 0
         }
-        self._variable = cache(self._described)
+        self._variable, self._rows = cache(self._described), cache(self._table)
+        self._word, self._states = cache(self._spelled), cache(self._listed)
         self._factors = self._relevant([node for node in (*self._holds.nodes.tolist(), *wanted.tolist()) if node >= 0])
 
     @property
@@ -89,18 +94,20 @@ class Export:
         return map(self._family, filter(self._is_evidence, self._factors))
 
     def _family(self, factor: int) -> Family:
-        network, scope, kind = self._network, self._scopes[factor], self._network.kinds[factor]
-        members, sizes, start = (
-            list(map(self._variable, scope)),
-            network.cardinalities[scope],
-            network.table_starts[factor],
-        )
-        table = network.tables[start : start + (sizes[:-1] if kind == Kind.FUNCTION else sizes).prod()]
+        members = [*map(self._variable, scope := self._scopes[factor])]
+        rows = self._rows(self._kinds[factor], self._starts[factor], *(len(each.states) for each in members))
         if self._is_evidence(factor):
+            return Family(self._observation(factor), members, rows, 1)
+        return Family(members[-1], members[:-1], rows, self._findings.get(scope[-1]))
+
+    def _table(self, kind: int, start: int, *sizes: int) -> Floats:
+        """The families that share a table get one array."""
+        table = self._network.tables[start : start + math.prod(sizes[:-1] if kind == Kind.FUNCTION else sizes)]
+        if kind >= Kind.LIKELIHOOD:
             table = np.exp(table - table.max()) if kind == Kind.LOG_LIKELIHOOD else table / (table.max() or 1)
-            return Family(self._observation(factor), members, np.stack([1 - table, table], axis=1), 1)
+            return np.stack([1 - table, table], axis=1)
         rows = np.equal.outer(table, range(sizes[-1])) * 1.0 if kind == Kind.FUNCTION else table
-        return Family(members[-1], members[:-1], rows.reshape(-1, sizes[-1]), self._findings.get(scope[-1]))
+        return rows.reshape(-1, sizes[-1])
 
     def _derived(self) -> Iterator[Family]:
         circuit, schema = self._grounder.circuit, self._situation.schema
@@ -132,7 +139,7 @@ class Export:
         return sorted(_closure(starts, lambda f: [near for node in self._scopes[f] for near in touching.pop(node, ())]))
 
     def _is_evidence(self, factor: int) -> bool:
-        return bool(self._network.kinds[factor] in (Kind.LIKELIHOOD, Kind.LOG_LIKELIHOOD))
+        return bool(self._kinds[factor] >= Kind.LIKELIHOOD)
 
     def _observation(self, factor: int) -> Variable:
         owner = int(self._variables.circuit.owners[factor])
@@ -141,15 +148,23 @@ class Export:
         return Variable(name, "evidence", ["false", "true"], (), *about)
 
     def _described(self, node: int) -> Variable:
-        count, of_node, situation = self._network.cardinalities[node], self._variables.of_node, self._situation
+        count, of_node = self._network.cardinalities[node], self._variables.of_node
         if node >= len(of_node):
             return Variable(f"helper {node - len(of_node) + 1}", "helper", [str(state) for state in range(count)])
         term, arguments, terms = self._meaning(variable := int(of_node[node]))
         values = [*terms, None][:count]
-        words = {situation.schema.true: "true", situation.schema.false: "false"}
-        states = [_NO_VALUE if each is None else words.get(each) or situation.names.short(each) for each in values]
         kind = "variable" if variable < self._variables.count else "fact"
-        return Variable(self._variables.name(variable), kind, states, values, term, arguments)
+        return Variable(self._variables.name(variable), kind, [*map(self._word, values)], values, term, arguments)
+
+    def _spelled(self, state: int | None) -> str:
+        schema = self._situation.schema
+        words = {None: _NO_VALUE, schema.true: "true", schema.false: "false"}
+        return words[state] if state is None or state in words else self._situation.names.short(state)
+
+    def _listed(self, term: int, number: int) -> list[int]:
+        """One of a term's lists of states."""
+        found: list[int] = self._variables.blocks[term].population.states.members.objects_of(number).tolist()
+        return found
 
     def _meaning(self, variable: int) -> tuple[int, list[int], list[int]]:
         """A variable's term, arguments and values."""
@@ -166,7 +181,8 @@ class Export:
             return term, [int(owner)], [int(values[state]) for state in sorted(values)]
         population = (block := self._variables.block_of(variable)).population
         arguments = [int(column[variable - block.first]) for column in population.columns]
-        return population.resident.term, arguments, population.states.cells(ints([variable - block.first]))[2].tolist()
+        term = population.resident.term
+        return term, arguments, self._states(term, int(population.states.lists[variable - block.first]))
 
     def _statement(self, triple: Sequence[int]) -> tuple[str, int, list[int]]:
         """A triple's name; and as a call, its term and arguments."""

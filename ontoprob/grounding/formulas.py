@@ -18,7 +18,9 @@ from ontoprob.inference.diagrams.unwinding import MAX_GATES, TooRecursiveError, 
 from ontoprob.inference.network import Kind
 
 
-def compile_formulas(circuit: Circuit, indicators: Indicators, program: Program, wanted: Ints, alone: Ints) -> Reading:
+def compile_formulas(
+    circuit: Circuit, indicators: Indicators, program: Program, wanted: Ints, alone: Ints, memory: int | None = None
+) -> Reading:
     """A reading of 0 and 1 for each formula. Only the `wanted` and the `alone` are sure to be right.
 
     Of the latter, no more than each one's own probability will be asked. A node that is independent of all
@@ -41,7 +43,7 @@ def compile_formulas(circuit: Circuit, indicators: Indicators, program: Program,
     is_free = chances.is_free.copy()
     is_free[equations.own[awaits_distributions(circuit, program)]] = False
     if jobs := plan_jobs(equations, netlist, signals, is_free, wanted, alone):
-        done, summaries = summarise(circuit, indicators, netlist, events, chances, jobs)
+        done, summaries = summarise(circuit, indicators, netlist, events, chances, jobs, memory)
         values, plain[done] = values.put(done, summaries), False
     rest = signals[roots][plain[signals[roots]]]
     return values.put(rest, _as_gates(circuit, indicators, netlist, events, rest)).take(signals)

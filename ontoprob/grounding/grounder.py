@@ -42,7 +42,15 @@ class Suspicion:
 
 
 class Grounder:
-    def __init__(self, worlds: Worlds, questions: Sequence[Question] = (), keep_findings: bool = False) -> None:
+    def __init__(
+        self,
+        worlds: Worlds,
+        questions: Sequence[Question] = (),
+        keep_findings: bool = False,
+        *,
+        memory: int | None = None,
+    ) -> None:
+        """`memory` is the most bytes that decision diagrams may take."""
         situation = worlds.situation
         self.worlds, self.circuit = worlds, Circuit()
         schema = situation.schema
@@ -60,7 +68,7 @@ class Grounder:
         self.contexts = solve_contexts(self.variables)
         self.parents, reads = dependencies(self.variables, self.contexts)
         self._order = Order(self.variables, self.parents)
-        self.lineage = Lineage(self.variables, reads, self.parents, questions)
+        self.lineage = Lineage(self.variables, reads, self.parents, questions, memory)
 
     def ground(self) -> None:
         """Raises the faults of all terms together."""

@@ -11,15 +11,23 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ontoprob.arrays import Ints
+from ontoprob.arrays import Ints, ints
+from ontoprob.graph.graph import Relation
 from ontoprob.graph.join import match
 from ontoprob.graph.patterns.algebra import Group, Triples
 from ontoprob.graph.patterns.changes import Changes
 from ontoprob.graph.table import Table
 from ontoprob.graph.terms import UNBOUND
+from ontoprob.grounding import digraphs
 from ontoprob.grounding.dependencies import calls_made
 from ontoprob.grounding.findings import Findings
-from ontoprob.grounding.neighbourhood import MOST_ROUNDS, Frontier, UnsearchableError, ancestors, possible_callers
+from ontoprob.grounding.neighbourhood import (
+    MOST_ROUNDS,
+    Frontier,
+    UnsearchableError,
+    callers,
+    possible_callers,
+)
 from ontoprob.grounding.population import Population, populate
 from ontoprob.grounding.situation import Situation
 from ontoprob.theory.model import Kind, Resident
@@ -46,15 +54,15 @@ class _Impact:
         self._changes = Changes(new.graph, revision.closed)
         self._reached, self._read = Frontier(), Frontier()
         """The variables whose factors are needed; and those whose children are."""
+        self._callers = callers(new.residents.values())
         self._rewired: set[int] = set()
         """The terms that may now have a cycle, which is an error even if all on it have findings."""
 
     def run(self) -> dict[int, Table]:
         old, new = self._old, self._new
         restructured = {term: list(self._restructured(resident)) for term, resident in new.residents.items()}
-        for term in (term for term, seeds in restructured.items() if seeds):
-            above = ancestors(new, (call.term for call, _ in new.residents[term].calls))
-            self._rewired |= {each for each in above if term in above and term in ancestors(new, [each])}
+        if terms := [term for term, seeds in restructured.items() if seeds]:
+            self._rewired = self._on_cycles_with(terms)
         for term, seeds in restructured.items():
             for seed in seeds:
                 before = populate(old, old.residents[term], old.matcher, _some(seed))
@@ -74,6 +82,13 @@ class _Impact:
             for term, table in self._reached.advance().items():
                 self._visit(populate(new, new.residents[term], new.matcher, table))
         raise UnsearchableError
+
+    def _on_cycles_with(self, terms: Sequence[int]) -> set[int]:
+        calls = [(each.term, called) for called, own in self._callers.items() for each, _ in own]
+        nodes, ends = np.unique(ints(calls).ravel(), return_inverse=True)
+        labels = digraphs.components(Relation.of(ends[::2], ends[1::2]), len(nodes), strong=True)
+        looped = labels[ends[::2]][labels[ends[::2]] == labels[ends[1::2]]]
+        return set(nodes[np.isin(labels, np.intersect1d(looped, labels[np.isin(nodes, terms)]))].tolist())
 
     def _restructured(self, resident: Resident) -> Iterator[Table]:
         """Some of the arguments of each variable that may have come or gone, or have other rows or readings."""
@@ -121,15 +136,14 @@ class _Impact:
 
     def _visit_children(self, called: Resident, table: Table) -> None:
         new, columns = self._new, list(table.columns.values())
-        for resident in new.residents.values():
-            for call in dict.fromkeys(call for call, _ in resident.calls if call.term == called.term):
-                if len(call.arguments) != len(columns):
-                    continue
-                for each in [columns, columns[::-1]] if called.is_symmetric else [columns]:
-                    for seed in possible_callers(new.graph, resident, call, each):
-                        if len(seed.columns) < len(resident.arguments):
-                            seed = populate(new, resident, new.matcher, _some(seed)).arguments
-                        self._reached.add(resident.term, seed.select(resident.arguments))
+        for resident, call in self._callers[called.term]:
+            if len(call.arguments) != len(columns):
+                continue
+            for each in [columns, columns[::-1]] if called.is_symmetric else [columns]:
+                for seed in possible_callers(new.graph, resident, call, each):
+                    if len(seed.columns) < len(resident.arguments):
+                        seed = populate(new, resident, new.matcher, _some(seed)).arguments
+                    self._reached.add(resident.term, seed.select(resident.arguments))
 
 
 def _some(seed: Table) -> Table:

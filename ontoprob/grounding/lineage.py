@@ -36,14 +36,17 @@ Reads = Sequence[tuple[Ints, Triples]]
 class Lineage:
     """Raises `ModelError` if variables decide each other."""
 
-    def __init__(self, variables: Variables, reads: Reads, parents: Relation, questions: Sequence[Question]) -> None:
+    def __init__(
+        self, variables: Variables, reads: Reads, parents: Relation, questions: Sequence[Question], memory: int | None
+    ) -> None:
         self._variables, self._circuit, self._worlds = variables, variables.circuit, variables.worlds
-        self._indicators = Indicators(self._circuit)
+        self._indicators, self._memory = Indicators(self._circuit), memory
         self.labels: Register[str] = Register()
         """What each constraint's factor is about. The factor's owner is -1 less its number here."""
         self.axioms: list[str] = []
         """Those that rule out some worlds."""
         self._deciders = NO_INTS, NO_INTS, Reading.full(0, 0)
+        self._deciders_of: dict[int, Ints] = {}
         self._late, self._final = NO_INTS, Program.empty()
         if not self._worlds.uncertain:
             self.answers = [self._certain_answers(question) for question in questions]
@@ -82,11 +85,12 @@ class Lineage:
         self._final, self._asked, lone = proofs.program, answers, concatenate(alone)
         waits = awaits_distributions(self._circuit, self._final)[lone]
         self._late = lone[waits]
-        self._values = compile_formulas(self._circuit, self._indicators, self._final, wanted, lone[~waits])
+        self._values = compile_formulas(self._circuit, self._indicators, self._final, wanted, lone[~waits], memory)
         self._events = necessary_events(proofs.program)
         self.answers = [self._values.take(formulas) for formulas in answers]
         decides = ~self._values.take(deciding).equals(0)
         self._deciders = owners[own][decides], states[own][decides], self._values.take(deciding[decides])
+        self._deciders_of = variables.by_term(self._deciders[0])
         # Where a rule decides a variable's only derivable state, the variable cannot disagree.
         is_open = (deciding != derived) | (np.bincount(owners[own], minlength=1)[owners[own]] > 1)
         is_open &= ~self._derivations.is_certain[own]
@@ -97,7 +101,7 @@ class Lineage:
     def finish(self) -> None:
         """Completes `answers`, now that the network shows which variables are independent."""
         if len(self._late):
-            found = compile_formulas(self._circuit, self._indicators, self._final, NO_INTS, self._late)
+            found = compile_formulas(self._circuit, self._indicators, self._final, NO_INTS, self._late, self._memory)
             values = self._values.put(self._late, found.take(self._late))
             self.answers = [values.take(formulas) for formulas in self._asked[: len(self.answers)]]
 
@@ -124,10 +128,9 @@ class Lineage:
     def decided(self, block: Block) -> Reading | None:
         """For each variable, the state that rules give it, or no value. None if they decide none of them."""
         owners, states, readings = self._deciders
-        rows = np.flatnonzero((owners >= block.first) & (owners < block.first + len(block.population)))
-        rows = rows[np.argsort(owners[rows], kind="stable")]
-        if not len(rows):
+        if (rows := self._deciders_of.get(block.population.resident.term)) is None:
             return None
+        rows = rows[np.argsort(owners[rows], kind="stable")]
         chosen = Reading.certain(states[rows])
         return gates.choose(
             self._circuit, chosen, readings.take(rows), owners[rows] - block.first, len(block.population)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from weakref import WeakKeyDictionary, WeakSet
 
 import numpy as np
@@ -97,6 +98,15 @@ def ancestors(situation: Situation, terms: Iterable[int]) -> set[int]:
     return found
 
 
+def callers(residents: Iterable[Resident]) -> dict[int, list[tuple[Resident, Call]]]:
+    """For each term, the distinct calls that some residents make of it."""
+    found = defaultdict(list)
+    for resident in residents:
+        for call in dict.fromkeys(call for call, _ in resident.calls):
+            found[call.term].append((resident, call))
+    return found
+
+
 class Frontier:
     """Tuples of arguments that wait to be visited, and those that have been."""
 
@@ -125,7 +135,7 @@ class _Search:
         self._situation = situation
         self._up, self._down = Frontier(), Frontier()
         with_evidence = [term for term, resident in situation.residents.items() if situation.has_evidence(resident)]
-        self._callers = [situation.residents[term] for term in sorted(ancestors(situation, with_evidence))]
+        self._callers = callers(situation.residents[term] for term in sorted(ancestors(situation, with_evidence)))
 
     def run(self, targets: Iterable[int], about: Ints) -> Selection:
         for term in targets:
@@ -151,14 +161,9 @@ class _Search:
     def _visit_children(self, term: int, table: Table) -> None:
         columns = list(table.columns.values())
         directions = [columns, columns[::-1]] if self._situation.residents[term].is_symmetric else [columns]
-        for resident in self._callers:
-            calls = dict.fromkeys(call for call, _ in resident.calls if call.term == term)
-            for seed in (
-                s
-                for call in calls
-                for each in directions
-                for s in possible_callers(self._situation.graph, resident, call, each)
-            ):
+        for resident, call in self._callers[term]:
+            seeds = (possible_callers(self._situation.graph, resident, call, each) for each in directions)
+            for seed in chain.from_iterable(seeds):
                 population = self._populate(resident, seed)
                 has_evidence = self._has_evidence(population)
                 self._up.add(resident.term, population.arguments.where(has_evidence))

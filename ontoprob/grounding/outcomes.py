@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from ontoprob.arrays import NO_INTS, Bools, Floats, Ints, equijoin, ints, offsets, unroll
+from ontoprob.arrays import NO_INTS, Bools, Floats, Ints, concatenate, equijoin, ints, offsets, ranges, rows_by, unroll
 from ontoprob.grounding.aggregates import probability
+from ontoprob.grounding.branches import branches_taken
 from ontoprob.grounding.candidates import Distribution
 from ontoprob.grounding.cases import limit
 from ontoprob.grounding.circuit import CERTAIN, Reading, as_terms
@@ -17,7 +18,6 @@ from ontoprob.grounding.observations import leftover
 from ontoprob.grounding.variables import Block
 from ontoprob.theory.checks import SUM_CURE, describe_branch
 from ontoprob.theory.expressions import (
-    Branch,
     Combination,
     Constant,
     Entries,
@@ -57,24 +57,28 @@ class Placement(NamedTuple):
     """The findings, if the run has their densities."""
 
 
-def chosen_branches(evaluator: Evaluator, branches: Sequence[Branch], reached: Bools) -> Iterator[tuple[int, Bools]]:
-    """Each branch that some case takes, by its position, and those cases."""
-    undecided = reached.copy()
-    for position, branch in enumerate(branches):
-        chosen = undecided & evaluator.test(branch.condition, undecided)
-        if chosen.any():
-            yield position, chosen
-            undecided &= ~chosen
-            if not undecided.any():
-                return
-
-
 def absent_state(name: str, where: Expression) -> Flaw:
     return Flaw("not-a-state", f"{name} has a probability even in worlds where it is no candidate.", _STATE_CURE, where)
 
 
 def _always(flaw: Flaw) -> Callable[[int], Flaw]:
     return lambda _: flaw
+
+
+def _fixed(entry: Entry) -> tuple[int, float] | None:
+    """Its state and its probability, if they are the same in every case."""
+    number = np.nan if entry.probability is None else constant_value(entry.probability)
+    state = _OTHERS if entry.state is None else entry.state.term if isinstance(entry.state, Constant) else None
+    return None if number is None or state is None else (state, max(number, 0))
+
+
+def _repeated(written: list[tuple[Ints, list[tuple[int, float]]]]) -> tuple[Ints, Ints, Floats]:
+    """From the cases and the fixed entries of some branches: each case with each entry of its branch."""
+    starts = offsets(ints([len(entries) for _, entries in written]))
+    branches = np.arange(len(written)).repeat([len(cases) for cases, _ in written])
+    rows, places = ranges(starts[branches], starts[branches + 1])
+    states, numbers = np.array([entry for _, entries in written for entry in entries]).reshape(-1, 2).T
+    return concatenate([cases for cases, _ in written])[rows], ints(states)[places], numbers[places]
 
 
 class Tables:
@@ -121,10 +125,18 @@ class Tables:
         has_value = (evaluator.column(0) > 0) & (self._sum(self._is_state) > 0) & ~is_decided
         self.normals = np.full((2, len(self.cases)), np.nan)
         """The mean and the standard deviation in each case that has them."""
-        self._branch_of = np.full(len(self.cases), -1)
+        self.branch_of = branches_taken(evaluator, branches, has_value)
+        """[case] The position of its branch, or -1."""
         entries: list[tuple[Ints, Ints, Floats]] = []
-        for position, chosen in chosen_branches(evaluator, branches, has_value):
-            self._branch_of[chosen], outcome = position, branches[position].outcome
+        written: list[tuple[Ints, list[tuple[int, float]]]] = []
+        for position, cases in rows_by(self.branch_of).items():
+            if position < 0:
+                continue
+            outcome = branches[position].outcome
+            if isinstance(outcome, Entries) and all(fixed := [*map(_fixed, outcome.entries)]):
+                written.append((cases, [*filter(None, fixed)]))
+                continue
+            chosen = self.branch_of == position
             if isinstance(outcome, Entries):
                 entries += self._entries(outcome, chosen)
             elif isinstance(outcome, ProbabilityTable):
@@ -140,7 +152,7 @@ class Tables:
                 evaluator.blame(chosen, _always(Flaw("stated-error", outcome.message, cure, outcome)))
             else:
                 entries += self._open(position, outcome, chosen)
-        if entries:
+        if entries := entries + ([_repeated(written)] if written else []):
             self._share(*(np.concatenate(column) for column in zip(*entries, strict=True)))
         self.probabilities[self.starts[:-1][is_decided] + as_terms(evaluator.column(1)[is_decided])] = 1
         lacking = np.flatnonzero(~has_value & ~is_decided)
@@ -166,13 +178,10 @@ class Tables:
 
     def _entries(self, outcome: Entries, chosen: Bools) -> Iterator[tuple[Ints, Ints, Floats]]:
         """Cases, states and probabilities. NaN stands for `rest`."""
-        cases, fixed_states, fixed_numbers = np.flatnonzero(chosen), [], []
+        cases, written = np.flatnonzero(chosen), []
         for entry in outcome.entries:
-            number = np.nan if entry.probability is None else constant_value(entry.probability)
-            state = _OTHERS if entry.state is None else entry.state.term if isinstance(entry.state, Constant) else None
-            if number is not None and state is not None:
-                fixed_states.append(state)
-                fixed_numbers.append(max(number, 0))
+            if fixed := _fixed(entry):
+                written.append(fixed)
                 continue
             states, numbers = np.full(len(cases), _OTHERS), np.full(len(cases), np.nan)
             if (value := entry.state) is not None:
@@ -184,11 +193,7 @@ class Tables:
             if entry.probability is not None:
                 numbers = probability(self.evaluator, entry.probability, chosen)[cases]
             yield cases, states, numbers
-        yield (
-            np.repeat(cases, len(fixed_states)),
-            np.tile(ints(fixed_states), len(cases)),
-            np.tile(fixed_numbers, len(cases)),
-        )
+        yield _repeated([(cases, written)])
 
     def rows_taken(self, table: ProbabilityTable, chosen: Bools) -> tuple[Ints, Ints]:
         """Those of the chosen cases that have a row in the table, and that row."""
@@ -229,7 +234,7 @@ class Tables:
         self.probabilities += given + shares * (leftover(totals) / np.maximum(sharers, 1))[self._case_of]
 
         def wording(case: int) -> Flaw:
-            branch = self._branches[self._branch_of[case]]
+            branch = self._branches[self.branch_of[case]]
             message = f"In {describe_branch(branch)}, the probabilities sum to {totals[case]:.10g}, not 1."
             return Flaw("probability-sum", message, SUM_CURE, branch.outcome)
 
@@ -242,7 +247,7 @@ class Tables:
 
         def wording(case: int) -> Flaw:
             variable, names = self._variable_of[case], self._workspace.names
-            outcome = self._branches[self._branch_of[case]].outcome
+            outcome = self._branches[self.branch_of[case]].outcome
             if self._cells(ints([case]), strange[case])[0] >= 0:
                 return absent_state(names.short(strange[case]), outcome)
             return Flaw("not-a-state", self._states.complaint(variable, strange[case], names), _STATE_CURE, outcome)

@@ -36,9 +36,17 @@ _NAMED = 10
 class Grounded:
     """The network of some worlds and a question. Unless `is_whole`, they have only some of the variables."""
 
-    def __init__(self, worlds: Worlds, question: Question, *, is_whole: bool, keep_findings: bool = False) -> None:
+    def __init__(
+        self,
+        worlds: Worlds,
+        question: Question,
+        *,
+        is_whole: bool,
+        keep_findings: bool = False,
+        memory: int | None = None,
+    ) -> None:
         self.warnings = list(population_warnings(worlds)) if is_whole else []
-        self.grounder = Grounder(worlds, [question], keep_findings)
+        self.grounder = Grounder(worlds, [question], keep_findings, memory=memory)
         self._variables = self.grounder.variables
         self.grounder.ground()
         self.warnings += self._context_warnings() if is_whole else ()
@@ -72,6 +80,7 @@ class SSBN(Grounded):
     That is the variables or derived triples of the target terms, or with no targets all variables and uncertain facts;
     with `about`, only those of some subjects. Without `is_joint`, a derived triple may lose its ties to the others.
     A `selection` of a self-contained model's variables takes the place of the search for those that bear on it.
+    `memory` is the most bytes that decision diagrams may take.
     """
 
     def __init__(
@@ -83,6 +92,7 @@ class SSBN(Grounded):
         *,
         is_joint: bool = False,
         selection: Selection | None = None,
+        memory: int | None = None,
     ) -> None:
         refuse_unlearned(situation)
         residents = situation.residents
@@ -98,7 +108,7 @@ class SSBN(Grounded):
             worlds, is_whole = all_worlds(situation, atoms, about, terms), True
         self.triples = TripleReport.of(worlds, atoms if targets else None, about)
         question = self.triples.question(is_marginal=not (keep_findings or is_joint))
-        super().__init__(worlds, question, is_whole=is_whole, keep_findings=keep_findings)
+        super().__init__(worlds, question, is_whole=is_whole, keep_findings=keep_findings, memory=memory)
         self.network = self.grounder.circuit.network()
         asked = concatenate([block.first + variables for block, variables in self.asked()])
         self.warnings += judge(self.grounder, asked, question, atoms)

@@ -18,10 +18,16 @@ from ontoprob.inference.network import Kind
 
 
 def summarise(
-    circuit: Circuit, indicators: Indicators, netlist: Netlist, events: Ints, chances: Chances, jobs: Jobs
+    circuit: Circuit,
+    indicators: Indicators,
+    netlist: Netlist,
+    events: Ints,
+    chances: Chances,
+    jobs: Jobs,
+    memory: int | None,
 ) -> tuple[Ints, Reading]:
     """The signals of the jobs that were not given up, and their readings. `events` has that of each leaf."""
-    solved = solve(netlist, chances.own, chances.rests, jobs)
+    solved = solve(netlist, chances.own, chances.rests, jobs, memory)
     cells, outcomes = circuit.tables.add(solved.cells), np.full(len(solved.outcomes), CERTAIN)
     drawn = np.flatnonzero((solved.outcomes > 1) & ~jobs.is_chain)
     outcomes[drawn] = circuit.add_nodes(solved.outcomes[drawn])

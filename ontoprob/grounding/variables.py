@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ontoprob.arrays import Ints, concatenate, distinct, offsets
+from ontoprob.arrays import Ints, concatenate, ints, matches, offsets, rows_by
 from ontoprob.errors import EvidenceError, ModelError
 from ontoprob.graph.graph import Relation
 from ontoprob.graph.terms import UNBOUND
+from ontoprob.graph.vocabulary import RDF
 from ontoprob.grounding import digraphs, gates
 from ontoprob.grounding.circuit import CERTAIN, Circuit, Reading
 from ontoprob.grounding.events import NEVER, pack
@@ -21,6 +23,7 @@ from ontoprob.grounding.worlds import Worlds
 from ontoprob.inference.network import Kind as FactorKind
 from ontoprob.theory.claims import MAX_FAULTS
 from ontoprob.theory.model import Kind
+from ontoprob.theory.reach import own_keys
 
 _SHOWN = 8
 
@@ -51,6 +54,8 @@ class Variables:
         for term, population in worlds.populations.items():
             self.blocks[term] = self._allocate(population)
             self.count += len(population)
+        self._in_order = list(self.blocks.values())
+        self._starts = offsets(ints([len(block.population) for block in self._in_order]))
         facts = self._situation.facts
         self.total = self.count + len(facts.cardinalities)
         """The facts that have a confidence and no distribution come last."""
@@ -67,7 +72,13 @@ class Variables:
         return block.population.name(variable - block.first)
 
     def block_of(self, variable: int) -> Block:
-        return next(block for block in reversed(self.blocks.values()) if block.first <= variable)
+        return self._in_order[int(self._starts[:-1].searchsorted(variable, "right")) - 1]
+
+    def by_term(self, variables: Ints) -> dict[int, Ints]:
+        """For each term, the rows that hold one of its variables."""
+        places = rows_by(self._starts.searchsorted(variables, "right") - 1).items()
+        blocks = self._in_order
+        return {blocks[place].population.resident.term: rows for place, rows in places if 0 <= place < len(blocks)}
 
     def find(self, term: int, columns: Sequence[Ints]) -> Ints:
         """The number of each variable, or -1."""
@@ -90,11 +101,11 @@ class Variables:
         """The variable that each triple is a state of, and that state; or -1."""
         subjects, predicates, objects = triples
         owners, states = np.full(len(subjects), -1), np.full(len(subjects), -1)
-        for term, block in self.blocks.items():
+        keys, places = self._keys
+        candidates, positions = matches(keys, self._key(predicates, objects))
+        for place, chosen in rows_by(places[positions]).items():
+            block, rows = self._in_order[place], candidates[chosen]
             population, resident = block.population, block.population.resident
-            is_own = (predicates == resident.predicate) & ((objects == term) | (resident.kind is not Kind.CLASS))
-            if resident.kind is Kind.RANDOM_VARIABLE or not len(rows := np.flatnonzero(is_own)):
-                continue
             found = population.find([subjects[rows], objects[rows]][: len(resident.arguments)])
             rows, found = rows[found >= 0], found[found >= 0]
             values = np.full(len(rows), self._situation.schema.true) if resident.is_boolean else objects[rows]
@@ -105,8 +116,8 @@ class Variables:
     def events(self, triples: Triples, owners: Ints, states: Ints) -> Ints:
         """For uncertain triples and their `owners`: the event that the variable has that state."""
         events = np.full(len(owners), NEVER)
-        for term, block in self.blocks.items():
-            rows = np.flatnonzero((owners >= block.first) & (owners < block.first + len(block.population)))
+        for term, rows in self.by_term(owners).items():
+            block = self.blocks[term]
             rows = rows[block.observed[owners[rows] - block.first] < 0]
             rows = rows[~self._situation.findings[term].denied.holds(triples[0][rows], triples[2][rows])]
             events[rows] = pack(block.nodes[owners[rows] - block.first], states[rows])
@@ -115,9 +126,10 @@ class Variables:
     def has_value(self, subjects: Ints, predicates: Ints) -> Reading:
         """Whether each subject has a value of a functional uncertain property, by its variable or a finding."""
         values = Reading.full(len(subjects), np.nan)
-        for term in distinct(predicates).tolist():
+        for term, rows in rows_by(predicates).items():
             if term in self.blocks and self.blocks[term].population.resident.kind is Kind.FUNCTION:
-                values = values.put(predicates == term, self.read(term, [subjects[predicates == term]]))
+                own = self.read(term, [subjects[rows]])
+                values.nodes[rows], values.values[rows] = own.nodes, own.values
         return gates.apply(self.circuit, lambda value: ~np.isnan(value), values)
 
     def refuse_cycles(self, edges: Relation, size: int) -> Ints:
@@ -135,12 +147,27 @@ class Variables:
             raise ModelError(self.block_of(start).population.resident.source.fault("cycle", message, cure))
         return labels
 
+    @cached_property
+    def _keys(self) -> tuple[Ints, Ints]:
+        """The sorts of triples that variables stand for, in order, and the place of each one's block."""
+        sorts = [
+            (predicate, class_ or 0, place)
+            for place, block in enumerate(self._in_order)
+            for predicate, class_ in own_keys(block.population.resident)
+        ]
+        predicates, classes, places = ints(sorts).reshape(-1, 3).T
+        order = np.argsort(keys := self._key(predicates, classes), kind="stable")
+        return keys[order], places[order]
+
+    def _key(self, predicates: Ints, objects: Ints) -> Ints:
+        return predicates << 32 | np.where(predicates == self._situation.terms[RDF.type], objects, 0)
+
     def _allocate(self, population: Population) -> Block:
         states, size = population.states, len(population)
         may_lack = states.sizes == 0
-        for matches in () if population.resident.is_boolean else (population.members, population.candidates):
-            if matches is not None and matches.guards:
-                may_lack |= np.bincount(matches.table[OWNER][self.worlds.is_certain(matches)], minlength=size) == 0
+        for reasons in () if population.resident.is_boolean else (population.members, population.candidates):
+            if reasons is not None and reasons.guards:
+                may_lack |= np.bincount(reasons.table[OWNER][self.worlds.is_certain(reasons)], minlength=size) == 0
         cardinalities, observed = states.sizes + may_lack, self._observed(population)
         resident = population.resident
         is_plain = not resident.is_continuous and resident.weight == 1 and resident.default is None

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ontoprob.arrays import Bools, Ints
+from ontoprob.arrays import Bools, Ints, concatenate, distinct
 from ontoprob.graph.graph import Graph, Relation
 from ontoprob.graph.join import Atom
 from ontoprob.graph.patterns import Matcher
@@ -69,9 +70,7 @@ def all_worlds(
     read = {int(atom[1]) for rule in rules for atom in rule.body}
     engine.add(Graph(situation.terms, {predicate: certain[predicate] for predicate in read}) | sources)
     while True:
-        stated = situation.facts.graph(certain)
-        for population in worlds.populations.values():
-            stated |= open_triples(population)
+        stated = situation.facts.graph(certain) | open_triples(worlds)
         if not (fresh := stated - worlds.uncertain):
             return worlds
         if rules:
@@ -86,9 +85,11 @@ def all_worlds(
         worlds = Worlds(situation, populations, uncertain, matcher, rules)
 
 
-def open_triples(population: Population) -> Graph:
-    """The triples of its variables that no finding settles."""
-    situation, resident = population.situation, population.resident
-    unobserved = np.flatnonzero((population.findings == UNBOUND) & (resident.kind is not Kind.RANDOM_VARIABLE))
-    pairs = Relation.of(*population.triples(unobserved)[2:]) - situation.findings[resident.term].denied
-    return Graph(situation.terms, {resident.predicate: pairs})
+def open_triples(worlds: Worlds) -> Graph:
+    """The triples of the variables that no finding settles."""
+    situation, found = worlds.situation, defaultdict(list)
+    for population in worlds.populations.values():
+        if (resident := population.resident).kind is not Kind.RANDOM_VARIABLE:
+            pairs = Relation.of(*population.triples(np.flatnonzero(population.findings == UNBOUND))[2:])
+            found[resident.predicate].append((pairs - situation.findings[resident.term].denied).keys)
+    return Graph(situation.terms, {each: Relation(distinct(concatenate(found[each]))) for each in sorted(found)})

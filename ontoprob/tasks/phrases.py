@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ontoprob.errors import Fault, QueryError
 
@@ -30,9 +30,7 @@ class Supposition:
 
 def read_variable(phrase: Phrase, resolve: Resolve) -> list[int]:
     """The terms of `s p o` or of `argument... term`, which may also be written `term(argument, ...)`."""
-    if type(phrase) is str and (call := _CALL.fullmatch(phrase.strip())):
-        phrase = (*_WORD.findall(call[2]), call[1])
-    if len(words := _words(phrase)) < 2:
+    if len(words := words_of(phrase)) < 2:
         cure = "Name a variable, as in ':tempo(:ball)', or a triple, as in ':ball :tempo :Slow'. Keep the quotes."
         raise QueryError(Fault("bad-joint", "It is neither a variable nor a triple.", cure, str(phrase)))
     return _resolved(words, resolve)
@@ -61,6 +59,13 @@ def read_supposition(phrase: Phrase, resolve: Resolve) -> Supposition:
         raise refusal(f"A denial has no confidence. Give the triple itself a low one, such as {1 - confidence:.6g}.")
     subject, predicate, object_ = _resolved(words[:3], resolve)
     return Supposition((subject, predicate, object_), is_denied, confidence)
+
+
+def words_of(phrase: Phrase) -> Sequence[Any]:
+    """Those of a variable or a triple. The term of a variable comes last."""
+    if type(phrase) is str and (call := _CALL.fullmatch(phrase.strip())):
+        return *_WORD.findall(call[2]), call[1]
+    return _words(phrase)
 
 
 def _words(phrase: Phrase) -> Sequence[str | Node | float]:

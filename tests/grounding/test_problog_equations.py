@@ -123,14 +123,32 @@ def test_compiled_kernels(diagrams, monkeypatch):
         check(seed)
 
 
-def reachability(size, links):
+def reachability(size, links, memory=None):
     """Each link holds by 0.9, both ways. Formula n says that vertex n is reached from vertex 0."""
     circuit = Circuit()
     nodes = circuit.add_nodes(np.full(len(links), 2))
     circuit.add_factors(Kind.CONDITIONAL, [nodes], np.full(len(links), circuit.tables.add(np.array([0.9, 0.1]))))
     clauses = [(head, [tail, size + n]) for n, link in enumerate(links) for head, tail in (link, link[::-1])]
     program = program_of([ALWAYS, *[NEVER] * (size - 1), *pack(nodes, 0)], clauses)
-    return circuit, compile_formulas(circuit, Indicators(circuit), program, ints([]), np.arange(size))
+    return circuit, compile_formulas(circuit, Indicators(circuit), program, ints([]), np.arange(size), memory)
+
+
+def test_diagrams_stay_within_the_memory_and_leave_the_rest_to_gates(monkeypatch):
+    capacities, new_diagrams = [], jobs.new_diagrams
+    monkeypatch.setattr(jobs, "_FEW_NODES", 8)
+    monkeypatch.setattr(
+        jobs, "new_diagrams", lambda size, levels: capacities.append(size) or new_diagrams(size, levels)
+    )
+    links, found, peaks = [(a, b) for a in range(5) for b in range(a)], [], []
+    monkeypatch.setattr("ontoprob.grounding.wide.NARROW", 0)
+    monkeypatch.setattr("ontoprob.grounding.wide.CELLS_PER_NODE", 1e-3)
+    for memory in (None, 4000):
+        capacities.clear()
+        circuit, values = reachability(5, links, memory)
+        found.append(expectations(circuit, values.take(np.arange(5))))
+        peaks.append(44 * max(capacities))
+    assert peaks[1] < 4000 < peaks[0]
+    assert found[1] == pytest.approx(found[0], rel=1e-12)
 
 
 def test_a_long_ring_takes_a_few_gates_for_each_link():

@@ -55,6 +55,8 @@ def test_a_query_finds_what_it_would_among_all_posteriors(knowledge):
 )
 def test_only_what_is_named_is_inferred(where, targets, about, knowledge, monkeypatch):
     kb, asked = knowledge(MODEL), []
-    monkeypatch.setattr("ontoprob.knowledge_base.SSBN", lambda *given: asked.append(given[1:]) or SSBN(*given))
+    monkeypatch.setattr(
+        "ontoprob.knowledge_base.SSBN", lambda *given, **more: asked.append(given[1:]) or SSBN(*given, **more)
+    )
     assert len(kb.query(f"SELECT ?p {{ {where} }}"))
     assert [[kb.names.short(term) for term in each] for each in asked[0]] == [targets, about]

@@ -33,7 +33,7 @@ def advise(
     named = [term for term in targets if term in residents and residents[term].default is not None]
     uncertain = [term for term in targets if term not in named]
     _refuse_pointless(situation, uncertain, is_deciding=bool(named or not targets))
-    scene = Scene(situation, uncertain, about)
+    scene = Scene(situation, uncertain, about, memory)
     blocks = [scene.blocks[term] for term in named] or (scene.decisions if situation.theory.utilities else [])
     choices = Choices(scene, blocks)
     if (named or not targets) and not choices:
@@ -103,8 +103,9 @@ def _observations(
 ) -> Observations:
     order, facts = np.argsort(variables), scene.situation.facts
     variables, terms, arguments = variables[order], list[Ints](), list[list[Ints]]()
-    for block in scene.blocks.values():
-        rows = variables[(variables >= block.first) & (variables < block.first + len(block.population))] - block.first
+    for term, own in scene.variables.by_term(variables).items():
+        block = scene.blocks[term]
+        rows = variables[own] - block.first
         terms.append(np.full(len(rows), block.population.resident.source.triple[0]))
         arguments.append([column[rows] for column in block.population.columns])
     own = variables[variables >= scene.variables.count] - scene.variables.count
@@ -128,10 +129,8 @@ def _assumptions(scene: Scene, choices: Choices, targets: int) -> Iterator[str]:
 
 
 def _caveats(scene: Scene, useful: Ints) -> Iterator[str]:
-    for block in scene.blocks.values():
-        resident = block.population.resident
-        if ((useful >= block.first) & (useful < block.first + len(block.population))).any():
-            if resident.is_continuous:
-                yield f"{resident.name} is a measurement: its values are approximate, by numerical integration."
-            if resident.weight != 1:
-                yield f"{resident.name} is valued at full weight, though its op:weight is {resident.weight:g}."
+    for resident in (scene.blocks[term].population.resident for term in scene.variables.by_term(useful)):
+        if resident.is_continuous:
+            yield f"{resident.name} is a measurement: its values are approximate, by numerical integration."
+        if resident.weight != 1:
+            yield f"{resident.name} is valued at full weight, though its op:weight is {resident.weight:g}."

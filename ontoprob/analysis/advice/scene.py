@@ -25,14 +25,14 @@ from ontoprob.inference.network import Kind, Network
 class Scene(Grounded):
     """The situation is one `for_deciding`. Nodes that are added later must lie below those of the variables."""
 
-    def __init__(self, situation: Situation, targets: Sequence[int], about: Ints | None) -> None:
+    def __init__(self, situation: Situation, targets: Sequence[int], about: Ints | None, memory: int | None) -> None:
         refuse_unlearned(situation)
         self.situation, self._about = situation, about
         self._atoms = [target_atom(situation, term) for term in targets if term not in situation.residents]
         worlds = all_worlds(situation, self._atoms, about)
         self.triples = TripleReport.of(worlds, self._atoms, about)
         self._question = self.triples.question(is_marginal=False)
-        super().__init__(worlds, self._question, is_whole=True)
+        super().__init__(worlds, self._question, is_whole=True, memory=memory)
         self.circuit, self.variables = self.grounder.circuit, self.grounder.variables
         self.blocks = self.variables.blocks
         self.decisions = [block for block in self.blocks.values() if block.population.resident.default is not None]

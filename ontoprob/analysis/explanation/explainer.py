@@ -68,9 +68,9 @@ def explain(
     if term is not None and term in situation.theory.synonyms and not situation.theory.synonyms[term][1]:
         targets = [situation.theory.synonyms[term][0]]  # whereas the triples of an inverse are taken as derived ones
     statements, subject = Statements(situation), ints(about[:1]) if about else None
-    networks = Networks(statements, targets, subject)
+    networks = Networks(statements, targets, subject, memory)
     try:
-        ssbn = SSBN(situation, targets, subject)
+        ssbn = SSBN(situation, targets, subject, memory=memory)
         if term is None:
             refuse_impossible(ssbn, memory)
             raise QueryError(Fault("nothing-to-explain", "The evidence has no conflict, and nothing is asked.", cure))

@@ -16,9 +16,9 @@ from ontoprob.grounding.situation import Situation
 class Networks:
     """For some targets and individuals, as an `SSBN` takes them. A finding that nothing calls needs no node."""
 
-    def __init__(self, statements: Statements, targets: list[int], about: Ints | None) -> None:
+    def __init__(self, statements: Statements, targets: list[int], about: Ints | None, memory: int | None) -> None:
         self._statements, self._situation, self._about = statements, statements.situation, about
-        residents = self._situation.residents
+        residents, self._memory = self._situation.residents, memory
         self._terms = [term for term in targets or residents if term in residents]
         self._asked = [target_atom(self._situation, term) for term in targets if term not in residents]
         called = {call.term for each in residents.values() for call, _ in each.calls if call.term in residents}
@@ -63,4 +63,4 @@ class Networks:
         return read | {term for term in self.called if term not in reopened.opened and len(findings[term].values)}
 
     def _reopen(self, situation: Situation, opened: set[int]) -> Reopened:
-        return Reopened(situation, self._situation, self._terms, self._about, self._asked, opened)
+        return Reopened(situation, self._situation, self._terms, self._about, self._asked, opened, self._memory)

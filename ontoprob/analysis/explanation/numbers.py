@@ -14,7 +14,7 @@ import numpy as np
 from ontoprob.analysis.explanation.question import log_odds
 from ontoprob.analysis.explanation.reopened import Reopened
 from ontoprob.analysis.explanation.slopes import Slopes
-from ontoprob.arrays import Floats, Ints, concatenate, distinct, locate, ranges
+from ontoprob.arrays import Floats, Ints, concatenate, distinct, locate, ranges, rows_by
 from ontoprob.errors import OntoprobError
 from ontoprob.grounding.outcomes import Tables
 from ontoprob.grounding.situation import Situation
@@ -92,7 +92,7 @@ def tabled(reopened: Reopened, slopes: Slopes) -> Iterator[tuple[list[Number], F
 def _gradient(reopened: Reopened, block: Block, slopes: Slopes, by_cell: Floats) -> Floats:
     """The derivative by each cell of a term's shared tables."""
     resident = block.population.resident
-    tables, factors, variables = reopened.tables[resident.term], *reopened.factors_of(block, *Kind)
+    tables, factors, variables = reopened.tables[resident.term], *reopened.factors_of(block)
     observed, is_conditional = block.observed[variables], reopened.network.kinds[factors] == Kind.CONDITIONAL
     places = locate(slopes.factors, factors)
     kept = np.flatnonzero((places >= 0) & (is_conditional | (observed >= 0)))
@@ -113,14 +113,12 @@ def _gradient(reopened: Reopened, block: Block, slopes: Slopes, by_cell: Floats)
 def _along_entries(resident: Resident, tables: Tables, gradient: Floats) -> tuple[list[Number], Floats]:
     """A row is its entry's share, and the rest. As the share grows, the rest shrinks in proportion."""
     numbers, cases, states, owners = list[Number](), [], [], []
-    for position in np.unique(tables._branch_of[tables._branch_of >= 0]).tolist():
-        branch, grounded, chosen = (
-            resident.branches[position],
-            tables._branches[position],
-            tables._branch_of == position,
-        )
+    for position, own in rows_by(tables.branch_of).items():
+        if position < 0:
+            continue
+        branch, grounded = resident.branches[position], tables._branches[position]
         if isinstance(table := branch.outcome, ProbabilityTable):
-            own, rows = tables.rows_taken(table, chosen)
+            own, rows = tables.rows_taken(table, tables.branch_of == position)
             used, width = distinct(rows), len(table.states)
             values = table.rows.probabilities[used].ravel()
             is_kept = ((values > 0) & (values < 1)) | (resident.weight >= 1)
@@ -131,7 +129,6 @@ def _along_entries(resident: Resident, tables: Tables, gradient: Floats) -> tupl
             numbers += compress(_cells(resident, branch, table, used), is_kept)
         if not (isinstance(branch.outcome, Entries) and isinstance(grounded.outcome, Entries)):
             continue
-        own = np.flatnonzero(chosen)
         for entry, key in zip(branch.outcome.entries, (each.state for each in grounded.outcome.entries), strict=True):
             value = None if entry.probability is None else constant_value(entry.probability)
             # Under a power below 1, the derivative at 0 is infinite.
@@ -141,7 +138,7 @@ def _along_entries(resident: Resident, tables: Tables, gradient: Floats) -> tupl
             if key is None or isinstance(key, Constant):
                 states.append(np.full(len(own), key.term if key else _OTHERS))
             else:
-                states.append(tables.evaluator.term(key, chosen)[own])
+                states.append(tables.evaluator.term(key, tables.branch_of == position)[own])
             if is_listed and entry.probability is not None and value is not None:
                 numbers.append(Number(resident, branch, entry.probability, value, entry))
     case, state, owner = map(concatenate, (cases, states, owners))

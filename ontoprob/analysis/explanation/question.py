@@ -73,7 +73,7 @@ class Question:
 
     def from_scratch(self, situation: Situation, memory: int | None) -> Floats:
         """The two chances of the first outcome."""
-        found: Floats = self.solved(SSBN(situation, [self.term], self.about), memory)[0]
+        found: Floats = self.solved(SSBN(situation, [self.term], self.about, memory=memory), memory)[0]
         return found
 
     def words(self, row: int, situation: Situation) -> str:

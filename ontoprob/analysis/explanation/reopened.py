@@ -108,6 +108,7 @@ class Reopened(Grounder):
         about: Ints | None,
         asked: Sequence[Atom],
         opened: Collection[int],
+        memory: int | None,
     ) -> None:
         worlds = _worlds(situation, terms, about, asked, opened)
         populations = {
@@ -116,13 +117,16 @@ class Reopened(Grounder):
         worlds = replace(worlds, populations=populations)
         self.original, self.opened, self.tables = original, opened, dict[int, Tables]()
         self.triples = TripleReport.of(worlds, asked, about)
-        super().__init__(worlds, [self.triples.question(is_marginal=not situation.residents)])
+        super().__init__(worlds, [self.triples.question(is_marginal=not situation.residents)], memory=memory)
         self.ground()
         self.pinned = np.full(len(self.circuit.cardinalities), -1)
         """[node] The state of its finding, or -1."""
-        parts = [part for block in self.variables.blocks.values() for part in self._pieces(block)]
-        self.pieces = Pieces(*(concatenate([part[place] for part in parts]) for place in range(4)))
+        blocks = [block for block in self.variables.blocks.values() if len(block.population)]
+        pins = [self._add_evidence(block) for block in blocks]
         self.network: Network = self.circuit.network()
+        self._factors = self.variables.by_term(self.circuit.owners)
+        parts = [*map(self._pieces, blocks, pins)]
+        self.pieces = Pieces(*(concatenate([part[place] for part in parts]) for place in range(4)))
 
     def piece(self, row: int) -> Piece:
         block = self.variables.block_of(variable := int(self.pieces.variables[row]))
@@ -136,33 +140,37 @@ class Reopened(Grounder):
         sizes = ints([len(block.population) for block in blocks.values()])
         return np.repeat(np.isin(list(blocks), list(terms)), sizes)[self.pieces.variables]
 
-    def factors_of(self, block: Block, *kinds: Kind) -> tuple[Ints, Ints]:
+    def factors_of(self, block: Block) -> tuple[Ints, Ints]:
         """Those about its variables, in the order of their making; and the position of each one's variable."""
-        variables = self.circuit.owners - block.first
-        is_own = (variables >= 0) & (variables < len(block.population)) & np.isin(self.circuit.network().kinds, kinds)
-        return np.flatnonzero(is_own), variables[is_own]
+        factors = self._factors.get(block.population.resident.term, NO_INTS)
+        return factors, self.circuit.owners[factors] - block.first
 
     def _add_distributions(self, block: Block, tables: Tables) -> None:
         self.tables[block.population.resident.term] = tables
         super()._add_distributions(block, tables)
 
-    def _pieces(self, block: Block) -> list[tuple[Ints, Ints, Ints, Ints]]:
+    def _add_evidence(self, block: Block) -> int:
+        """What only the original has. Returns the first factor that pins a finding."""
         population, term = block.population, block.population.resident.term
-        if not len(population):
-            return []
         if len(self.original.findings[term].denied) and not len(population.situation.findings[term].denied):
             evidence.add_denials(self.circuit, replace(block, population=_unobserved(population, self.original)))
         before = len(self.circuit.owners)
         self._pin(block)
-        factors, variables = self.factors_of(block, Kind.LIKELIHOOD, Kind.LOG_LIKELIHOOD)
-        sorts = np.where((block.observed[variables] >= 0) | (factors >= before), Sort.FINDING, Sort.DENIAL)
+        return before
+
+    def _pieces(self, block: Block, first_pin: int) -> tuple[Ints, Ints, Ints, Ints]:
+        population, term = block.population, block.population.resident.term
+        factors, variables = self.factors_of(block)
+        is_evidence = self.network.kinds[factors] >= Kind.LIKELIHOOD
+        factors, variables = factors[is_evidence], variables[is_evidence]
+        sorts = np.where((block.observed[variables] >= 0) | (factors >= first_pin), Sort.FINDING, Sort.DENIAL)
         # Observations come before denials, in the order of their variables and sources.
         stated, unobserved = population.situation.observations[term], np.flatnonzero(block.observed < 0)
         positions, rows = stated.about([column[unobserved] for column in population.columns])
         firsts = group([positions, stated.sources[rows]], len(rows))[1]
         soft, sources = np.flatnonzero(sorts == Sort.DENIAL)[: len(firsts)], np.full(len(factors), -1)
         sorts[soft], sources[soft] = Sort.OBSERVATION, stated.sources[rows[firsts]]
-        return [(factors, block.first + variables, sorts, sources)]
+        return factors, block.first + variables, sorts, sources
 
     def _pin(self, block: Block) -> None:
         population, resident = block.population, block.population.resident

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -62,8 +63,10 @@ class Way:
         """The MFrags, the nearest first; then the rules and the constraints."""
         is_near, mfrags = np.isfinite(self.distances), statements.situation.theory.mfrags
         homes = {resident.term: mfrag.name for mfrag in mfrags for resident in mfrag.residents}
-        for name in dict.fromkeys(homes[term] for term in self.terms):
-            residents = [statements.situation.residents[term] for term in self.terms if homes[term] == name]
+        members = defaultdict(list)
+        for term in self.terms:
+            members[homes[term]].append(statements.situation.residents[term])
+        for name, residents in members.items():
             counts = (f"{each.name} ({counted(self.terms[each.term], 'variable')})" for each in residents)
             yield Link("mfrag", name, ", ".join(counts), *statements.places.position(residents[0].source.triple))
         used = [("rule", rule) for rule in self._reopened.worlds.rules if self._is_used(rule, is_near)]

@@ -90,9 +90,9 @@ class Hider:
         ends = [*cases, self._schema.graph[self._resident.term].objects]
         for individuals in map(distinct, ends):
             classes, counts = np.unique(types.follow(individuals)[1], return_counts=True)
-            for class_ in np.setdiff1d(classes[counts == len(individuals)], self._classes).tolist():
-                if self._schema.is_named(class_):
-                    kept |= Relation.of(individuals, np.full(len(individuals), class_))
+            common = np.setdiff1d(classes[counts == len(individuals)], self._classes).tolist()
+            named = ints([*filter(self._schema.is_named, common)])
+            kept |= Relation.of(individuals.repeat(len(named)), np.tile(named, len(individuals)))
         return Graph(self._terms, {self._type: kept})
 
     def _is_about(self, arguments: Sequence[Ints], subjects: Ints, objects: Ints) -> Bools:

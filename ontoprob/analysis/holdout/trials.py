@@ -28,9 +28,9 @@ _TOO_WIDE = "Calibration needs exact inference. Leave it out, or break the loops
 class Trial:
     """`cases` are those of the tested ones that are variables without a finding."""
 
-    def __init__(self, study: Study, situation: Situation, tested: Bools) -> None:
+    def __init__(self, study: Study, situation: Situation, tested: Bools, memory: int | None = None) -> None:
         self._study, term = study, study.resident.term
-        self.ssbn = SSBN(situation, [term], distinct(study.arguments[0][tested]))
+        self.ssbn = SSBN(situation, [term], distinct(study.arguments[0][tested]), memory=memory)
         block = self.ssbn.grounder.variables.blocks[term]
         cases = np.flatnonzero(tested & ~study.still_known(situation))
         variables = block.population.find([column[cases] for column in study.arguments])

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import reduce
-from operator import or_
 
 import numpy as np
 
@@ -49,7 +47,7 @@ class Weighing:
         conditions, named = self.matching.conditions, self._named()
         proofs = conditions.as_proofs(wanted)
         worlds, is_whole = self._worlds(named)
-        grounded = Grounded(worlds, proofs or _each(conditions.triples(wanted)), is_whole=is_whole)
+        grounded = Grounded(worlds, proofs or _each(conditions.triples(wanted)), is_whole=is_whole, memory=memory)
         grounder = grounded.grounder
         [found] = grounder.lineage.answers
         reading = found if proofs else conditions.read(grounder.circuit, wanted, found)
@@ -67,12 +65,12 @@ class Weighing:
         if worlds.rules or not situation.is_self_contained:
             return worlds, True
         worlds = chosen_worlds(situation, select(situation, self._terms, named))
-        uncertain = reduce(or_, map(open_triples, worlds.populations.values()), worlds.uncertain)
+        uncertain = worlds.uncertain | open_triples(worlds)
         matcher = situation.matcher.widened(uncertain)
         return replace(worlds, uncertain=uncertain, matcher=matcher), False
 
     def _asked(self, grounder: Grounder, named: Ints) -> Ints:
-        blocks = [block for term, block in grounder.variables.blocks.items() if term in self._terms]
+        blocks = [*filter(None, map(grounder.variables.blocks.get, self._terms))]
         return concatenate([each.first + np.flatnonzero(np.isin(each.population.columns[0], named)) for each in blocks])
 
     def _refuse_random_variables(self) -> None:

@@ -30,12 +30,15 @@ from ontoprob.inference.diagrams.nodes import (
     restart,
 )
 from ontoprob.inference.diagrams.store import COUNT, IS_FULL, Shorts, intern
+from ontoprob.inference.memory import default_budget
 
 MAX_NODES = 1 << 24
 """Of one job. A node takes 44 bytes."""
 MAX_CELLS = 1 << 24
 """Of the answers that have more than one outcome."""
 _FEW_NODES = 1 << 12
+_BYTES_PER_NODE, _BYTES_PER_CELL = 128, 32
+"""Of the memory allowed. Nodes with their cache take up to half of it, and cells with their copy the other half."""
 _TINY = 1e-250
 _JOB, _LEVELS, _CELLS, _STEPS, _CEILING = range(5)
 
@@ -87,13 +90,15 @@ class _Walk(NamedTuple):
     masses: Floats
 
 
-def solve(netlist: Netlist, chances: Floats, rests: Floats, jobs: Jobs) -> Solved:
+def solve(netlist: Netlist, chances: Floats, rests: Floats, jobs: Jobs, memory: int | None = None) -> Solved:
     """For each leaf, `chances` has its probability, and `rests` that of none of its variable's leaves."""
     count, size, levels = len(jobs.budgets), len(netlist), netlist.first_gate
     outcomes, priors, places = np.zeros(count, np.int64), np.zeros(count, np.int64), np.zeros_like(jobs.signals)
-    cells = np.empty(MAX_CELLS + count + 2 * len(places))
+    memory = default_budget() if memory is None else memory
+    most = min(MAX_NODES, max(_FEW_NODES, memory // _BYTES_PER_NODE))
+    cells = np.empty(min(MAX_CELLS, max(_FEW_NODES, memory // _BYTES_PER_CELL)) + count + 2 * len(places))
     solved = Solved(outcomes, priors, places, np.empty((levels, 4), np.int64), cells)
-    progress, capacity = np.array([0, 0, 0, 0, MAX_NODES]), _FEW_NODES
+    progress, capacity = np.array([0, 0, 0, 0, most]), _FEW_NODES
     gates = netlist.operators, netlist.lefts, netlist.rights, netlist.leaders, chances, rests
     guesses = np.add.reduceat(np.exp2(np.minimum(netlist.sizes[jobs.signals], 24)), jobs.starts[:-1:3])
     guesses[jobs.starts[2::3] > jobs.starts[1::3]] *= 16  # joint signals multiply their nodes
@@ -103,7 +108,7 @@ def solve(netlist: Netlist, chances: Floats, rests: Floats, jobs: Jobs) -> Solve
         order, others, numbers = np.zeros((3, capacity), np.int32)
         walk, diagrams = _Walk(order, others, numbers, np.zeros(capacity)), new_diagrams(capacity, levels)
         _run.sized(4e-5 * np.minimum(guesses, capacity).sum())(jobs, signals, diagrams, walk, solved, progress)
-        capacity = min(8 * capacity, MAX_NODES)
+        capacity = min(8 * capacity, most)
     return solved._replace(steps=solved.steps[: progress[_STEPS]], cells=cells[: progress[_CELLS]])
 
 

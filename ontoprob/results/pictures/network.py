@@ -39,7 +39,7 @@ def draw_ssbn(
     seed: int = 0,
 ) -> Picture:
     """Raises what `infer` would, and `QueryError` if no variable or triple was asked about."""
-    ssbn = SSBN(situation, targets, about, is_joint=True)
+    ssbn = SSBN(situation, targets, about, is_joint=True, memory=memory)
     influences = Influences(ssbn)
     if not len(influences.shown):
         cure = "Ask about an individual that has a variable, as `ontoprob infer` lists them, or about another term."

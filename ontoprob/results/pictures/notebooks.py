@@ -40,7 +40,7 @@ class DrawnSSBN(SSBN):
 
     def answers(self, memory: int | None, method: Method, seed: int) -> tuple[list[Answers], Solution]:
         """In this network the findings are nodes that nothing fixes, so solving it would give priors."""
-        return SSBN(*self._question).answers(memory, method, seed)
+        return SSBN(*self._question, memory=memory).answers(memory, method, seed)
 
     def _repr_svg_(self) -> str | None:
         """None, so that a notebook shows the text instead, where `draw` has only an error to give."""
