@@ -146,7 +146,8 @@ def speed(shots):
     print(f"{their_seconds / seconds:.1f} and {each / ranked:.1f} times ours")
 
 
-def command(shots):
+def write_films(path, shots):
+    """Returns the queries."""
     texts, queries = synthetic(shots)
     units = units_of(shots)
     units = units.with_columns(
@@ -165,9 +166,14 @@ def command(shots):
         pl.lit(" .\n"),
         ignore_nulls=True,
     )
+    path.write_text(PREFIXES + units.select(line.str.join()).item())
+    return queries
+
+
+def command(shots):
     with tempfile.TemporaryDirectory() as scratch:
         path, kept = Path(scratch, "films.ttl"), Path(scratch, "films.index")
-        path.write_text(PREFIXES + units.select(line.str.join()).item())
+        queries = write_films(path, shots)
         for name, query in zip(("first", "second", "third"), queries, strict=False):
             began = time.perf_counter()
             run = [sys.executable, "-m", "ontoprob", "search", path, "--index", kept, "-q", query]
