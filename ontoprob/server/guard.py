@@ -23,6 +23,7 @@ from ontoprob.server.settings import Settings
 
 ALWAYS = [(b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"DENY")]
 _CLIENT_GONE = 499
+_COMPRESSED = (b"gzip", b"x-gzip", b"deflate", b"br", b"zstd", b"compress")
 _AUTHORITY = re.compile(r"(?:[\w.~-]+|\[[0-9a-fA-F:.]+\])(?::[0-9]*)?", re.ASCII)
 
 
@@ -84,6 +85,9 @@ class Rules:
         if is_foreign:
             cure = "To let a site in, start the server with --allow-origin and its origin."
             raise RequestError(403, Fault("origin-refused", "Pages of other sites may not use this server.", cure))
+        if headers.get(b"content-encoding", b"").lower() in _COMPRESSED:
+            fault = Fault("bad-request", "The body is compressed.", "Send it as it is, with no Content-Encoding.")
+            raise RequestError(415, fault, {"accept-encoding": "identity"})
         self.check_size(int(headers.get(b"content-length", 0)))
 
     def check_size(self, size: int) -> None:

@@ -17,6 +17,7 @@ _FLAGS = {"true": True, "1": True, "false": False, "0": False}
 _RDFLIB_DEFAULT = "urn:x-rdflib:default"
 """The name under which rdflib asks for the default graph."""
 _MOST_PARAMETERS = 1000
+_MOST_STRAYS = 100_000
 _STRAY_PERCENT = re.compile(rb"%(?![0-9A-Fa-f][0-9A-Fa-f])")
 
 
@@ -80,7 +81,10 @@ def unquoted(text: bytes) -> bytes:
     """As `unquote_to_bytes`, which is slower than a lookup. Quoted-printable differs only in its escape sign."""
     if b"%" not in text:
         return text
-    return a2b_qp(_STRAY_PERCENT.sub(b"%25", text).replace(b"=", b"%3D").replace(b"%", b"="))
+    text, strays = _STRAY_PERCENT.subn(b"%25", text, _MOST_STRAYS + 1)
+    if strays > _MOST_STRAYS:
+        raise malformed(f"A parameter has more than {_MOST_STRAYS:,} stray signs '%'.", "Percent-encode each.")
+    return a2b_qp(text.replace(b"=", b"%3D").replace(b"%", b"="))
 
 
 @lru_cache(maxsize=16)

@@ -30,6 +30,7 @@ BAYES = {"Calus": pytest.approx(0.4 * 0.8 / 0.38), "Tsamiko": pytest.approx(0.6 
 PROLOGUE = f"PREFIX : <{DANCE}> PREFIX op: <https://w3id.org/ontoprob#> PREFIX rdf: <{rdflib.RDF}> "
 PATTERN = "[] rdf:subject :wedding ; rdf:predicate :danceType ; rdf:object ?type ; op:probability ?p"
 POSTERIORS = f"{PROLOGUE} SELECT ?type ?p {{ {PATTERN} }}"
+FORM = {"content-type": "application/x-www-form-urlencoded"}
 LABEL = 'Nuntă\t"mare"\n& <b>+50%'
 
 
@@ -171,6 +172,8 @@ def test_the_service_description(client, server):
         ("POST", "/sparql", {"data": {"update": "CLEAR ALL"}}, 403, "--write"),
         ("POST", "/sparql", {"data": {"q": "ASK {}"}}, 400, "'query'"),
         ("POST", "/sparql", {"json": {"query": "ASK {}"}}, 415, "application/sparql-query"),
+        ("POST", "/sparql", {"content": b"\x1f\x8b", "headers": {"content-encoding": "gzip"}}, 415, "compressed"),
+        ("POST", "/sparql", {"content": "query=" + "%" * 100_001, "headers": FORM}, 400, "stray"),
         ("DELETE", "/store?default", {}, 403, "--write"),
         ("PUT", "/sparql", {}, 405, "GET and POST"),
         ("GET", "/query", {}, 404, "/sparql"),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from email.parser import BytesParser
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 from uuid import uuid4
@@ -17,6 +16,7 @@ from ontoprob.server.negotiation import choose
 from ontoprob.server.replies import FRESH, RequestError, accept_of, answer_response, malformed
 from ontoprob.server.writing import exports
 from ontoprob.server.writing.edits import DERIVED, Accepted, Clear, Edit, Upload
+from ontoprob.server.writing.forms import files_of
 from ontoprob.server.writing.quads import PLAIN, named
 from ontoprob.server.writing.update import Update, plan
 
@@ -116,13 +116,7 @@ async def _check_conditions(backend: Backend, request: Request, graph: str | Non
 
 def _documents(body: bytes, content_type: str) -> list[bytes]:
     """As with files, the content tells the syntax. Clients often send the wrong type, or none."""
-    if not content_type.lower().startswith("multipart/form-data"):
-        return [body]
-    form = BytesParser().parsebytes(f"Content-Type: {content_type}\r\n\r\n".encode("latin-1") + body)
-    parts = [part.get_payload(decode=True) for part in form.walk()][1:]
-    if form.defects or not parts:
-        raise malformed("The form is malformed or cut short.", "Send it again.")
-    return [part for part in parts if isinstance(part, bytes)]
+    return files_of(body, content_type) if content_type.lower().startswith("multipart/form-data") else [body]
 
 
 def _done(accepted: Accepted, is_created: bool = False, headers: dict[str, str] | None = None) -> Response:
