@@ -7,7 +7,7 @@ import typer
 
 from ontoprob.cli.check import deliver_report
 from ontoprob.cli.delivery import AnyFormat, deliver, deliver_picture, listing_format
-from ontoprob.cli.options import Fetch, Files, Memory, Output, asked_format, format_option
+from ontoprob.cli.options import Fetch, Files, Memory, Output, asked_format, check_picture, format_option
 from ontoprob.cli.terminal import destination, progress, tell, tell_faults
 from ontoprob.errors import OntoprobError
 from ontoprob.results.formats import POSTERIOR_FORMATS, RDF_FORMATS
@@ -152,6 +152,7 @@ def draw(
     fetch: Fetch = False,
 ) -> None:
     """Draw the I-nodes and S-nodes, with the posteriors."""
+    check_picture(output, "-o")
     with progress("Drawing"):
         from ontoprob.toolkits import bkb
 
@@ -167,6 +168,9 @@ def _reliabilities(given: list[str]) -> dict[str, float] | list[float]:
         raise typer.BadParameter("Give a number, as in Eleni=0.8.", param_hint="--reliability") from None
     if len({bool(name) for name, _, _ in parts}) > 1:
         raise typer.BadParameter("Name the source in all of them, or in none.", param_hint="--reliability")
-    if parts and parts[0][0]:
-        return {name.strip(): number for (name, _, _), number in zip(parts, numbers, strict=True)}
-    return numbers
+    if not (parts and parts[0][0]):
+        return numbers
+    named = {name.strip(): number for (name, _, _), number in zip(parts, numbers, strict=True)}
+    if len(named) < len(parts):
+        raise typer.BadParameter("Name each source once.", param_hint="--reliability")
+    return named

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from ontoprob.cli.delivery import AnyFormat, deliver, listing_format
-from ontoprob.cli.options import Fetch, Files, Output
+from ontoprob.cli.options import Dates, Decimal, Encoding, Fetch, Files, Output, check_picture
 from ontoprob.cli.terminal import progress, tell
-from ontoprob.cli.visitor_options import Baskets, Columns, Dates, Decimal, Encoding, column_roles, read_museum
+from ontoprob.cli.visitor_options import Baskets, Columns, column_roles, read_museum
 from ontoprob.results.wording import counted
 
 
@@ -35,9 +35,10 @@ def rules(
     output: Output = None,
     fetch: Fetch = False,
 ) -> None:
-    """Find what is seen together: association rules that are significant and not redundant.
+    """Find what is seen together, as association rules.
 
-    The files are visit logs and the collection. As RDF, the rules are SWRL with confidences.
+    Those of chance and redundant ones are left out. The files are visit logs and the collection.
+    As RDF, the rules are SWRL with confidences.
     """
     format = listing_format(output, format)
     with progress("Reading") as stage:
@@ -72,13 +73,10 @@ def groups(
 
     The files are visit logs and the collection, or one table of attributes. As RDF, the groups are OWL classes.
     """
-    from ontoprob.results.pictures.picture import refuse_other_formats
-
     if output and output.suffix.lower() == ".svg" and not (map or format):
         map, output = output, None
     format = listing_format(output, format)
-    if map:
-        refuse_other_formats(map)
+    check_picture(map, "--map")
     with progress("Grouping") as stage:
         from ontoprob.toolkits.visitors import grouping
 

@@ -1,25 +1,27 @@
 """`ontoprob visitors recommend`, `counts`, `types` and `trips`."""
 
+import os
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
 from ontoprob.cli.delivery import AnyFormat, ListingFormat, deliver, listing_format
-from ontoprob.cli.options import Fetch, Files, Output, asked_format, format_option
+from ontoprob.cli.options import Dates, Decimal, Encoding, Fetch, Files, Output, asked_format, format_option
 from ontoprob.cli.terminal import progress
-from ontoprob.cli.visitor_options import Baskets, Columns, Dates, Decimal, Encoding, read_museum
+from ontoprob.cli.visitor_options import Baskets, Columns, read_museum
 from ontoprob.results.formats import LISTINGS, RDF_FORMATS
 from ontoprob.results.wording import counted
 
 
 class SeenCommand(TyperCommand):
-    """Lets one `--seen` take all the words up to the next option."""
+    """Lets one `--seen` take all the words up to the next option or file."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         spread: list[str] = []
         for word in args:
-            is_further = spread[-2:-1] == ["--seen"] and not word.startswith("-")
+            is_item = not (word.startswith("-") or os.path.isfile(word))  # noqa: PTH113, as it never raises
+            is_further = spread[-2:-1] == ["--seen"] and is_item
             spread += ["--seen", word] if is_further else [word]
         return super().parse_args(ctx, spread)
 
@@ -28,7 +30,7 @@ def recommend(
     files: Files,
     seen: Annotated[
         list[str] | None,
-        typer.Option(metavar="ITEM...", help="What was seen, the latest last. Put it after the files."),
+        typer.Option(metavar="ITEM...", help="What was seen, the latest last."),
     ] = None,
     visitor: Annotated[str | None, typer.Option(metavar="NAME", help="Start from what this visitor saw.")] = None,
     likes: Annotated[
@@ -45,7 +47,7 @@ def recommend(
     output: Output = None,
     fetch: Fetch = False,
 ) -> None:
-    """Rank what to show a visitor next, with a probability and a reason for each item.
+    """Rank what to show a visitor next, and say why.
 
     The files are any mix of visit logs, counts and descriptions of the collection.
     """
@@ -69,7 +71,10 @@ def counts(
     output: Output = None,
     fetch: Fetch = False,
 ) -> None:
-    """Write the counts of a log, which name no visitor, or merge those of several sites."""
+    """Write a log's counts, or merge those of several sites.
+
+    They name no visitor, and serve recommend in place of the log.
+    """
     format = asked_format(output, format, RDF_FORMATS) or "turtle"
     with progress("Counting"):
         found = read_museum(files, column, baskets, dates, encoding, fetch, decimal).counts(at_least=at_least)
@@ -87,7 +92,10 @@ def types(
     output: Output = None,
     fetch: Fetch = False,
 ) -> None:
-    """Find the share of each type of visitor and of each context, from dwell times and paths."""
+    """Find the share of each type of visitor and of each context.
+
+    It goes by dwell times and paths.
+    """
     format = listing_format(output, format, LISTINGS)
     with progress("Learning"):
         found = read_museum(files, column, False, dates, encoding, fetch, decimal).types(each=each)

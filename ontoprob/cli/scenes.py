@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from ontoprob.cli.delivery import AnyFormat, ListingFormat, deliver, deliver_picture, listing_format
-from ontoprob.cli.options import Files, Output
+from ontoprob.cli.options import Encoding, Files, Output, check_picture
 from ontoprob.cli.terminal import progress, tell
-from ontoprob.results.formats import LISTINGS
+from ontoprob.results.formats import LISTINGS, POSTERIOR_FORMATS
 from ontoprob.results.wording import counted
 
 app = typer.Typer(
@@ -44,6 +45,7 @@ def detect(
     ] = "facebook/detr-resnet-50",
     download: Annotated[bool, typer.Option("--download", help="Fetch the detector from Hugging Face.")] = False,
     threshold: Annotated[float, typer.Option(metavar="P", min=0, max=1, help="The least confidence to keep.")] = 0.7,
+    encoding: Encoding = None,
     format: AnyFormat = None,
     output: Output = None,
 ) -> None:
@@ -53,7 +55,13 @@ def detect(
         from ontoprob.toolkits import scenes
 
         found = scenes.detect(
-            *images, train=train or (), model=model, download=download, threshold=threshold, progress=stage
+            *images,
+            train=train or (),
+            model=model,
+            download=download,
+            threshold=threshold,
+            encoding=encoding,
+            progress=stage,
         )
     deliver(found, output, format, found.title)
     if not train:
@@ -61,7 +69,7 @@ def detect(
 
 
 @app.command()
-def build(files: Files, format: AnyFormat = None, output: Output = None) -> None:
+def build(files: Files, encoding: Encoding = None, format: AnyFormat = None, output: Output = None) -> None:
     """Merge scene graphs into one graph of counts. Write it with -o world.ttl.
 
     The files are any mix of Visual Genome, GQA, tables of triples, detections, and graphs that were built before.
@@ -70,7 +78,7 @@ def build(files: Files, format: AnyFormat = None, output: Output = None) -> None
     with progress("Merging"):
         from ontoprob.toolkits import scenes
 
-        world = scenes.build(*files)
+        world = scenes.build(*files, encoding=encoding)
     deliver(world, output, format, f"{world.title},")
 
 
@@ -79,15 +87,19 @@ def related(
     files: Files,
     entity: Annotated[str, _ENTITY],
     top: Annotated[int, typer.Option("--top", metavar="K", min=1, help="How many relations.")] = 20,
+    encoding: Encoding = None,
     format: ListingFormat = None,
     output: Output = None,
 ) -> None:
-    """List an entity's strongest relations, or draw them with -o OUT.svg."""
-    format = "svg" if _is_picture(output, format) else listing_format(output, format, LISTINGS)
+    """List an entity's strongest relations.
+
+    -o OUT.svg draws them.
+    """
+    format = _format(output, format, LISTINGS)
     with progress("Reading"):
         from ontoprob.toolkits import scenes
 
-        found = scenes.related(*files, entity=entity, top=top)
+        found = scenes.related(*files, entity=entity, top=top, encoding=encoding)
     if output and format == "svg":
         deliver_picture(found.draw(), output)
     else:
@@ -108,24 +120,34 @@ def possible(
     threshold: Annotated[
         float, typer.Option(metavar="D", min=0, max=1, help="With --scene: the least plausible degree.")
     ] = 0.3,
+    encoding: Encoding = None,
     format: AnyFormat = None,
     output: Output = None,
 ) -> None:
-    """Say how possible and how necessary things are around an --entity, or judge a new --scene.
+    """Say how possible things are, or judge a new scene.
 
-    -o OUT.svg draws the possibilistic graph.
+    With --entity: the possibility and necessity of what is around it. -o OUT.svg draws the possibilistic graph.
+
+    With --scene: which of its relations are implausible.
     """
     if (entity is None) == (scene is None) or (scene and (query or given or show != "answers")):
         raise typer.BadParameter("Give either --entity, with any --query, --given and --show, or --scene.")
-    format = "svg" if entity is not None and _is_picture(output, format) else listing_format(output, format)
+    format = listing_format(output, format) if entity is None else _format(output, format, POSTERIOR_FORMATS)
     with progress("Reading"):
         from ontoprob.toolkits import scenes
 
         found = (
-            scenes.judge(*files, scene=scene or "", threshold=threshold)
+            scenes.judge(*files, scene=scene or "", threshold=threshold, encoding=encoding)
             if entity is None
             else scenes.possible(
-                *files, entity=entity, query=query or (), given=given or (), depth=depth, top=top, seed=seed
+                *files,
+                entity=entity,
+                query=query or (),
+                given=given or (),
+                depth=depth,
+                top=top,
+                seed=seed,
+                encoding=encoding,
             )
         )
     if not isinstance(found, scenes.Possibilities):
@@ -140,5 +162,9 @@ def possible(
         deliver(base := found.base(), output, format, counted(len(base), "clause"))
 
 
-def _is_picture(output: Path | None, format: str | None) -> bool:
-    return output is not None and output.suffix.lower() == ".svg" and format is None
+def _format(output: Path | None, format: str | None, offered: Sequence[str]) -> str:
+    """For a result that can be drawn too."""
+    if output and output.suffix.lower() in (".svg", ".png", ".pdf", ".jpg") and format is None:
+        check_picture(output, "-o")
+        return "svg"
+    return listing_format(output, format, offered)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from ontoprob.cli.delivery import ListingFormat, deliver, listing_format
-from ontoprob.cli.options import Fetch, Files, Output
+from ontoprob.cli.options import Encoding, Fetch, Files, Output
 from ontoprob.cli.terminal import progress, tell
 from ontoprob.results.formats import LISTINGS
 from ontoprob.results.wording import counted
@@ -37,7 +37,7 @@ def search(
     unit: _Units = None,
     reel: Annotated[Path | None, typer.Option(metavar="OUT.mp4", help="Cut the results into one video.")] = None,
     language: Annotated[str | None, typer.Option(metavar="TAG", help="Of text that has no language tag.")] = None,
-    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Of subtitles that are not Unicode.")] = None,
+    encoding: Encoding = None,
     weights: _Weights = "bm25",
     utilities: _Utilities = "context",
     overlap: Annotated[bool, typer.Option("--overlap", help="Keep results that share moments.")] = False,

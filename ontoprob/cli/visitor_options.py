@@ -1,8 +1,10 @@
 """What the commands of `ontoprob visitors` share."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from ontoprob.cli.options import Dates, Decimal, Encoding
 
 if TYPE_CHECKING:
     from ontoprob.toolkits.visitors.museum import Museum
@@ -16,13 +18,6 @@ Columns = Annotated[
     ),
 ]
 Baskets = Annotated[bool, typer.Option("--baskets", help="Each line of the log is a basket.")]
-Dates = Annotated[
-    Literal["dmy", "mdy"] | None, typer.Option("--dates", case_sensitive=False, help="How to read 01/02/2024.")
-]
-Decimal = Annotated[
-    Literal["point", "comma"] | None, typer.Option("--decimal", case_sensitive=False, help="How to read 1.234.")
-]
-Encoding = Annotated[str | None, typer.Option("--encoding", metavar="NAME", help="Of tables that are not Unicode.")]
 
 
 def column_roles(column: Columns) -> dict[str, str]:

@@ -39,7 +39,9 @@ def test_check_fails_only_for_errors(ontoprob):
         ("bkb revise none.bkb", 1, "none.bkb"),
         ("bkb fuse ann.bkf bo.bkf --reliability ann=high", 2, "Give a number"),
         ("bkb fuse ann.bkf bo.bkf -o bo.bkf", 1, "overwrites-input"),
-        ("bkb draw ann.bkf -o ann.png", 1, "SVG"),
+        ("bkb draw ann.bkf -o ann.png", 2, "SVG"),
+        ("bkb update ann.bkf --given tempo=Slow,dance=Tsamiko", 1, "its own --given"),
+        ("bkb fuse ann.bkf bo.bkf --reliability ann=1 --reliability ann=2", 2, "once"),
         ("infer ann.bkf", 1, "ontoprob bkb"),
     ],
 )

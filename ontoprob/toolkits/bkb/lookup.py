@@ -38,7 +38,9 @@ class Lookup:
             if (state := self._state(variable, str(value))) is None:
                 states = [self._base.states[node] for node in self._base.nodes(variable)]
                 message = f"{self._base.variables[variable]} has no state {value}.{did_you_mean(str(value), states)}"
-                raise QueryError(Fault("unknown-name", message, f"Use one of {', '.join(states[:30])}."))
+                cure = f"Use one of {', '.join(states[:30])}."
+                cure += " Give each finding its own --given." * ("=" in str(value))
+                raise QueryError(Fault("unknown-name", message, cure))
             if found.setdefault(variable, state) != state:
                 message = f"{self._base.variables[variable]} is given in two states."
                 raise EvidenceError(Fault("impossible-evidence", message, "Keep one."))
@@ -46,12 +48,12 @@ class Lookup:
 
     def _split(self, text: str) -> tuple[str, str]:
         """Names may have `=` in them."""
-        if text.count("=") == 1:
-            name, _, value = text.partition("=")
+        name, _, value = text.partition("=")
+        if not (name.strip() and value.strip()) and text.count("=") < 2:
+            raise QueryError(Fault("bad-option", f"{text!r} is not a variable with a state.", "Write VARIABLE=STATE."))
+        if "=" not in value:
             return name, value
         splits = [(text[: sign.start()], text[sign.end() :]) for sign in re.finditer("=", text)]
-        if not splits:
-            raise QueryError(Fault("bad-option", f"{text} does not say which state.", "Write VARIABLE=STATE."))
         known = [(name, value, found) for name, value in splits if (found := self._variable(name)) is not None]
         whole = [each for each in known if self._state(each[2], each[1]) is not None]
         return (whole or known)[0][:2] if known else splits[0]

@@ -44,9 +44,9 @@ class Annotations:
 
 
 def tidied(names: pl.Series) -> pl.Series:
-    """In lower case, with single spaces and no full stop. An empty one is null."""
+    """In lower case, with single spaces, and no full stop, padding or colour codes. An empty one is null."""
     distinct = names.drop_nulls().unique()
-    tidy = distinct.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ").str.strip_chars()
-    tidy = tidy.str.replace(r"(\w)\.$", "$1")
+    tidy = distinct.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\x1b\[[0-9;]*m|\x00", "")
+    tidy = tidy.str.replace_all(r"\s+", " ").str.strip_chars().str.replace(r"(\w)\.$", "$1")
     is_changed = (tidy != distinct) | (tidy == "")
     return names.replace(distinct.filter(is_changed), tidy.filter(is_changed).replace("", None))

@@ -38,6 +38,7 @@ def detect(
     model: str | os.PathLike[str] | Detector = DEFAULT_MODEL,
     download: bool = False,
     threshold: float = 0.7,
+    encoding: str | None = None,
     progress: Callable[[str], object] = lambda _: None,
 ) -> Detections:
     """Finds the objects of at least this confidence and, with scene graphs to `train` on, their relations.
@@ -53,7 +54,7 @@ def detect(
     for path in paths:
         unique.setdefault(open_image(path)[0], path)
     examples = (train,) if isinstance(train, str | os.PathLike | World) else tuple(train)
-    sources = gather(examples, with_boxes=True) if examples else None
+    sources = gather(examples, encoding, with_boxes=True) if examples else None
     progress("Learning relations")
     predictor = Predictor.learn(sources) if sources else None
     progress("Loading the detector")

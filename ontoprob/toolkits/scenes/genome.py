@@ -16,7 +16,7 @@ from ontoprob.graph.syntaxes import decoded, read_bytes
 from ontoprob.toolkits.scenes.annotations import Annotations
 
 MAX_BYTES = 2 << 30
-_CURE = "Give relationships.json or scene_graphs.json of Visual Genome, or the scene graphs of GQA."
+_CURE = "Give Visual Genome's relationships.json or scene_graphs.json, GQA's scene graphs, or a built graph as RDF."
 
 # Millions of these are made. With tuples for lists and `gc=False`, the collector never walks them.
 

@@ -50,20 +50,21 @@ class Related(Listing):
         return rows.drop("subject_synset", "object_synset")
 
 
-def gather(files: tuple[File | World, ...], *, with_boxes: bool = False) -> Sources:
+def gather(files: tuple[File | World, ...], encoding: str | None, *, with_boxes: bool = False) -> Sources:
     worlds = [each.sources for each in files if isinstance(each, World)]
-    return read_sources([each for each in files if not isinstance(each, World)], built=worlds, with_boxes=with_boxes)
+    paths = [each for each in files if not isinstance(each, World)]
+    return read_sources(paths, built=worlds, with_boxes=with_boxes, encoding=encoding)
 
 
-def build(*files: File | World) -> World:
+def build(*files: File | World, encoding: str | None = None) -> World:
     """Merges scene graphs, tables of triples, detections and graphs that were built before. An image counts once."""
-    return World(gather(files))
+    return World(gather(files, encoding))
 
 
-def related(*files: File | World, entity: str, top: int = 20) -> Related:
+def related(*files: File | World, entity: str, top: int = 20, encoding: str | None = None) -> Related:
     """The `top` commonest relations that have the entity, given by a name or a synset, at either end."""
     at_least(1, top=top)
-    counts = (sources := gather(files)).counts
+    counts = (sources := gather(files, encoding)).counts
     key, label = counts.entity(entity)
     rows = counts.relations.filter((pl.col("subject") == key) | (pl.col("object") == key))
     return Related(counts.named(rows.head(min(top, len(rows)))), label, len(rows), sources)

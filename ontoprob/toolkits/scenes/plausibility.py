@@ -35,13 +35,13 @@ class Verdicts(RdfListing):
         return rows.drop("image") if self._rows["image"].n_unique() == 1 else rows
 
 
-def judge(*files: File | World, scene: File, threshold: float = THRESHOLD) -> Verdicts:
+def judge(*files: File | World, scene: File, threshold: float = THRESHOLD, encoding: str | None = None) -> Verdicts:
     """Calls a relation of the scene implausible if its possibility is below the threshold.
 
     It is unknown if its subject, predicate or object was never seen at all.
     """
     from_0_to_1(threshold=threshold)
-    sources, new = gather(files), read_sources([scene])
+    sources, new = gather(files, encoding), read_sources([scene], encoding=encoding)
     if not new.annotations or new.annotations[0].relations.is_empty():
         cure = "Give a scene graph, a table of triples, or what `ontoprob scenes detect --train` wrote."
         raise FileError(Fault("no-scenes", "It has no image with a relation.", cure, file=str(scene)))

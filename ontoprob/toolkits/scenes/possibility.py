@@ -23,6 +23,7 @@ from ontoprob.toolkits.scenes.vocabulary import SC, TRIPLE, blanks, iris, litera
 if TYPE_CHECKING:
     from ontoprob.results.pictures.picture import Picture
 
+_FILLERS = r"(?<!\S)(is|are|an?|the) "
 _MEASURES = {
     "possibility_min": SC.possibilityByMin,
     "necessity_min": SC.necessityByMin,
@@ -39,14 +40,15 @@ def possible(
     depth: int = 2,
     top: int = 4,
     seed: int = 0,
+    encoding: str | None = None,
 ) -> Possibilities:
     """The possibility and necessity of each query, or else of every variable, in a scene that has the entity.
 
     The graph follows the `top` strongest relations out of each entity, for `depth` steps. A query or a piece of
-    evidence is an entity ("table") or a relation ("vase on table"), perhaps after "not". Commas mean "and".
+    evidence is an entity ("table") or a relation ("vase on table"), perhaps after "not". Commas or "and" join them.
     """
     at_least(1, depth=depth, top=top)
-    sources = gather(files)
+    sources = gather(files, encoding)
     around = surroundings(sources.counts, sources.counts.entity(entity)[0], depth=depth, top=top, seed=seed)
     if around.edges.is_empty():
         cure = "Ask about an entity that is in relation to it: `ontoprob scenes related` lists those."
@@ -117,15 +119,23 @@ class Possibilities(RdfListing):
         return pl.concat(parts).group_by("subject", maintain_order=True).all().explode("predicate", "object")
 
     def _parsed(self, text: str) -> list[Literal]:
-        whole, found = tidied(pl.Series([text])).item() or "", []
-        for part in [whole] if whole.removeprefix("not ") in self._numbers else re.split(" ?, ?", whole):
-            name = part if part in self._numbers else part.removeprefix("not ")
-            if name not in self._numbers:
-                message = f"It is not in the graph around {self.variables[0]}.{did_you_mean(name, self.variables)}"
-                cure = "Leave out --query and --given to see what is, or raise --depth or --top."
-                raise QueryError(Fault("unknown-entity", message, cure, name))
-            found.append((self._numbers[name], name == part))
-        return found
+        """A name may itself have a comma, "and" or "not" in it."""
+        whole = tidied(pl.Series([text])).item() or ""
+        if found := self._literal(whole):
+            return [found]
+        if len(parts := re.split(" ?, ?(?:and )?", whole)) > 1 or len(parts := whole.split(" and ")) > 1:
+            return [literal for part in parts for literal in self._parsed(part)]
+        name = whole.removeprefix("not ")
+        message = f"It is not in the graph around {self.variables[0]}.{did_you_mean(name, self.variables)}"
+        cure = "Leave out --query and --given to see what is, or raise --depth or --top."
+        raise QueryError(Fault("unknown-entity", message, cure, name or '""'))
+
+    def _literal(self, text: str) -> Literal | None:
+        for name, value in ((text, True), (text.removeprefix("not "), False)):
+            for spelling in (name, re.sub(_FILLERS, "", name)):
+                if spelling in self._numbers:
+                    return self._numbers[spelling], value
+        return None
 
     def _worded(self, parts: Sequence[Literal], between: str = ", ") -> str:
         return between.join(f"{'' if value else 'not '}{self.variables[each]}" for each, value in parts)

@@ -46,11 +46,13 @@ class Sources:
         return counts
 
 
-def read_sources(files: Sequence[File], *, built: Sequence[Sources] = (), with_boxes: bool = False) -> Sources:
+def read_sources(
+    files: Sequence[File], *, built: Sequence[Sources] = (), with_boxes: bool = False, encoding: str | None = None
+) -> Sources:
     if not (files or built):
         raise FileError(Fault("no-scenes", "No file was given.", "Name a file of scene graphs."))
     paths = tuple(map(Path, files))
-    found = [(path, read_file(path, with_boxes=with_boxes)) for path in paths]
+    found = [(path, read_file(path, with_boxes=with_boxes, encoding=encoding)) for path in paths]
     found += [(each.paths[0], each.counts) for each in built]
     paths += tuple(path for each in built for path in each.paths)
     graphs, warnings = _apart([(path, each) for path, each in found if isinstance(each, Counts)])
@@ -108,12 +110,12 @@ def _skipped(images: pl.Series, file: str) -> list[Fault]:
     return [Fault("image-repeated", message, "If they are other images, give them ids of their own.", file=file)]
 
 
-def read_file(path: Path, *, with_boxes: bool = False) -> Annotations | Counts:
+def read_file(path: Path, *, with_boxes: bool = False, encoding: str | None = None) -> Annotations | Counts:
     name = path.name.lower().removesuffix(".gz")
     if name.endswith(".json"):
         return read_json(path, with_boxes=with_boxes)
     if name.endswith(grids.EXTENSIONS):
-        return read_table(path)
+        return read_table(path, encoding)
     if name.endswith((".png", ".jpg", ".jpeg", ".gif", ".webp", ".tif", ".tiff", ".bmp")):
         cure = "Run `ontoprob scenes detect` on it, and give the result here."
         raise FileError(Fault("no-scenes", "It is an image, and not a scene graph.", cure, file=str(path)))

@@ -24,8 +24,8 @@ _HEADERS = {
 _BRACKETED = r"^\s*(\([^(),]+(,[^(),]+,[^(),]+)?\)[\s,]*)*$"
 
 
-def read_table(path: Path) -> Annotations:
-    sheets = [sheet for grid in read_grids(path, None) if (sheet := _sheet(grid))]
+def read_table(path: Path, encoding: str | None) -> Annotations:
+    sheets = [sheet for grid in read_grids(path, encoding) if (sheet := _sheet(grid))]
     if not sheets:
         message = "No row has the headers subject, predicate and object."
         raise FileError(Fault("bad-scenes", message, "Put those above the three columns.", file=str(path)))

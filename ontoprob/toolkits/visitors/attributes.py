@@ -41,10 +41,10 @@ def _table(grid: Grid, cells: pl.DataFrame, is_certain: bool) -> pl.DataFrame | 
     roles = [assign(row, ROLES).keys() for row in top[:10]]
     is_log = any("item" in each and each & {"visitor", "trip"} for each in roles)
     start = next(at for at, row in enumerate(top) if 2 * len(row) > max(map(len, top)))
-    first, below = cells.row(start), cells.slice(start + 1, TOP)
-    recurs = any(cell in column for cell, column in zip(first, below, strict=True) if cell)
-    is_text = pl.Series(top[start]).cast(pl.Float64, strict=False).has_nulls()
-    has_header = is_text and not recurs and len(set(top[start])) == len(top[start]) >= cells.width - 1
+    following = top[start + 1] if len(top) > start + 1 else []
+    if len(top[start]) < len(following) == cells.width and _is_header(cells, start + 1):
+        start += 1  # The row above heads groups of columns.
+    has_header = _is_header(cells, start)
     # Baskets fill their rows from the left, to differing lengths, and with the same items in any column.
     ends, others = set(cells[start + 1 :, -1].drop_nulls()), cells[start + 1 :, 0].head(10_000)
     is_ragged = 2 * cells[:, -1].count() <= len(cells) and (not has_header or bool(ends & set(others)))
@@ -58,6 +58,14 @@ def _table(grid: Grid, cells: pl.DataFrame, is_certain: bool) -> pl.DataFrame | 
         named = (column.drop_nulls() for column in table if key(stem(column.name)) in {*PERSONS, "item", "exhibit"})
         return table if is_certain or all(column.n_unique() >= 0.9 * len(column) for column in named) else None
     return cells.slice(start).rename({name: f"column {n}" for n, name in enumerate(cells.columns, 1)})
+
+
+def _is_header(cells: pl.DataFrame, row: int) -> bool:
+    """Whether it has different texts over all columns but perhaps one, none of which recurs below."""
+    texts, below = [cell for cell in cells.row(row) if cell], cells.slice(row + 1, TOP)
+    recurs = any(cell in column for cell, column in zip(cells.row(row), below, strict=True) if cell)
+    is_text = pl.Series(texts).cast(pl.Float64, strict=False).has_nulls()
+    return is_text and not recurs and len(set(texts)) == len(texts) >= cells.width - 1
 
 
 def _arff(path: Path) -> pl.DataFrame:

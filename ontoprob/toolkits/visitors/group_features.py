@@ -97,12 +97,12 @@ def _column(name: str, columns: list[str]) -> str:
 
 
 def _texts(column: pl.Series) -> pl.Series:
-    texts = column.cast(pl.String).str.strip_chars().str.replace(r"^(-?\d+)\.0+$", "$1")
+    texts = column.cast(pl.String).str.normalize("NFKC").str.strip_chars().str.replace(r"^(-?\d+)\.0+$", "$1")
     return texts.clone().scatter(texts.str.to_lowercase().is_in(_UNKNOWN).arg_true(), None)
 
 
 def _as_numbers(texts: pl.Series) -> pl.Series:
-    return texts.str.normalize("NFKC").str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    return texts.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
 
 
 def _ranges(numbers: pl.Series, cuts: list[float]) -> pl.Series:

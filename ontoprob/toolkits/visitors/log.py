@@ -87,6 +87,13 @@ class Log:
         height, width = len(self.visitor_names) if by_visitor else self.trip_count, self.item_count
         return csr_array((np.ones(len(rows), np.bool_), (rows, self.items)), (height, width)).astype(np.int32)
 
+    def find_visitor(self, spellings: Sequence[str]) -> int | None:
+        """The number of one who has any of these names. Letter case counts only where it does in the log."""
+        names = self.visitor_names
+        if not len(found := names.is_in(spellings).arg_true()):
+            found = (_are_words(names) & folded(names).is_in(folded(pl.Series(spellings)).implode())).arg_true()
+        return int(found[0]) if len(found) else None
+
     def take(self, trips: Ints) -> Log:
         """Some trips. Items and visitors keep their numbers."""
         visits = ranges(self.starts[trips], self.starts[trips + 1])[1]
@@ -161,7 +168,7 @@ def _codes(names: pl.Series) -> tuple[Ints, pl.Series]:
     """
     runs = names.rle().struct.unnest()  # Rows of one name mostly follow each other.
     values = runs["value"]
-    is_word = ~values.str.contains("[0-9/]").fill_null(True)
+    is_word = _are_words(values)
     runs = runs.with_row_index().with_columns(
         key=values.clone().scatter(is_word.arg_true(), folded(values.filter(is_word)))
     )
@@ -174,6 +181,10 @@ def _codes(names: pl.Series) -> tuple[Ints, pl.Series]:
         best = uses.sort("len", "value").unique("number", keep="last")
         spellings.scatter(best["number"], best["value"])
     return np.where(is_named, numbers, -1).repeat(runs["len"].to_numpy()), spellings
+
+
+def _are_words(names: pl.Series) -> pl.Series:
+    return ~names.str.contains("[0-9/]").fill_null(True)
 
 
 def _numbers(column: pl.Series) -> Floats:

@@ -163,9 +163,9 @@ class Museum:
         """The number in the log of a visitor. No near name is offered for an unknown one: that would give it away."""
         prefix, _, local = name.partition(":")
         readings = [name.strip(), name.strip("<>"), self.kb.names.prefixes.get(prefix, f"{prefix}:") + local]
-        if not len(found := self.log.visitor_names.is_in(readings).arg_true()):
+        if (found := self.log.find_visitor(readings)) is None:
             raise QueryError(Fault("unknown-name", "The log has no such visitor.", "Spell it as the log does.", name))
-        return int(found[0])
+        return found
 
     def require_visits(self) -> None:
         if not len(self.log):

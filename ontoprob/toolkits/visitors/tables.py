@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
 from pathlib import Path
 
 import polars as pl
 
 from ontoprob.errors import Fault, FileError, did_you_mean
 from ontoprob.formats.tables.grids import TOP, Grid, read_grids
-from ontoprob.formats.tables.keys import key, stem, whole_numbers
+from ontoprob.formats.tables.keys import key, stem, whole_numbers, words
 from ontoprob.formats.tables.options import TableOptions
 from ontoprob.formats.tables.sheets import Sheet, find_table, quoted
-from ontoprob.results.wording import counted
+from ontoprob.toolkits.visitors.baskets import is_numbered, read_baskets
 from ontoprob.toolkits.visitors.cells import Cells
 from ontoprob.toolkits.visitors.log import TRAIT, Visits
 from ontoprob.toolkits.visitors.vocabulary import DESCRIPTIONS, ROLES, assign
 
-_NUMBERED = r"(?i)(item|object|exhibit|product)[ _]?\d+"
-_MOST_TITLES = 5
 _NAMES: tuple[str, ...] = ("item", "visitor", "trip")
 _LISTS = ("items", "objects", "exhibits", "products")
 
@@ -42,11 +38,11 @@ class Tables:
     """The roles in `columns` whose header was found."""
 
     def read(self, path: Path) -> None:
-        for grid in read_grids(path, self.options.encoding):
-            if grid.remark != "hidden":
-                self._add(grid)
+        grids = [grid for grid in read_grids(path, self.options.encoding) if grid.remark != "hidden"]
+        for grid in grids:
+            self._add(grid, [other for other in grids if other is not grid and other.cells.width])
 
-    def _add(self, grid: Grid) -> None:
+    def _add(self, grid: Grid, others: list[Grid]) -> None:
         top = [[cell.strip() for cell in row if cell and cell.strip()] for row in grid.cells.head(TOP).rows()]
         top = [row for row in top if row]
         if not top:
@@ -61,25 +57,15 @@ class Tables:
             if "item" not in roles or (is_repeated and of_visits["item"] == roles["item"]):
                 raise self._unknown_columns(grid, list(sheet.cells))
             self.descriptions.append((Cells(sheet, self.options), roles))
+        elif _is_aside(grid, others):
+            message = f"The sheet {quoted(grid.sheet or '')} has no known headers and no item of the other sheets."
+            cure = "If it holds visits, save it as a file of its own. It is left out."
+            self.warnings.append(Fault("visits-left-out", message, cure, file=str(grid.path)))
         else:
             self._refuse_header(grid, top)
-            self.visits.append(self._without_titles(_baskets(grid, top[0]), grid))
-
-    def _without_titles(self, baskets: Visits, grid: Grid) -> Visits:
-        """A title is a line at the top with one item, which no other has. It starts with # or has a gap below."""
-        rows, titles = baskets.rows.filter(~pl.col("item").str.contains(r"^(```|sep=.?$)")), 0
-        top = rows.head(_MOST_TITLES + 1).select(pl.col("trip").cast(pl.Int64), "item").rows()
-        for count, ((line, item), (following, _)) in enumerate(pairwise(top), 1):
-            if line == following or (rows["item"] == item).sum() > 1:
-                break
-            if item.startswith("#") or following > line + 1:
-                titles = count
-        if not titles:
-            return Visits(rows, False)
-        message = f"{counted(titles, 'line')} at the top, from {quoted(rows['item'][0])}, looked like a title."
-        cure = "If that is a basket, move it down. It is left out."
-        self.warnings.append(Fault("visits-left-out", message, cure, file=str(grid.path)))
-        return Visits(rows.slice(titles), False)
+            baskets, warnings = read_baskets(grid, top[0])
+            self.visits.append(baskets)
+            self.warnings += warnings
 
     def _roles(self, headers: list[str], roles: dict[str, str]) -> dict[str, str]:
         named = {r: h for r, name in self.columns.items() for h in headers if key(h) == key(name) and r in roles}
@@ -88,12 +74,12 @@ class Tables:
 
     def _is_log(self, row: list[str]) -> bool:
         roles = self._roles(row, ROLES)
-        return "item" in roles and ("visitor" in roles or "trip" in roles) and not _is_numbered(row)
+        return "item" in roles and ("visitor" in roles or "trip" in roles) and not is_numbered(row)
 
     def _is_description(self, row: list[str], top: list[list[str]]) -> bool:
         roles = self._roles(row, DESCRIPTIONS)
         is_of_visits = self._roles(row, ROLES).keys() & {"visitor", "trip"}
-        is_header = len(row) >= max(map(len, top)) and not _is_numbered(row)
+        is_header = len(row) >= max(map(len, top)) and not is_numbered(row)
         return "item" in roles and is_header and not is_of_visits and (len(roles) > 1 or not self.baskets)
 
     def _refuse_header(self, grid: Grid, top: list[list[str]]) -> None:
@@ -102,7 +88,7 @@ class Tables:
         is_regular = len(top) > 5 and width > 1 and all(len(row) == width for row in top)
         has_header = is_regular and not set(top[0]) & {cell for row in top[1:] for cell in row}
         is_suspect = has_header or (roles and width >= max(map(len, top)))
-        if is_suspect and not (self.baskets or _is_numbered(top[0])):
+        if is_suspect and not (self.baskets or is_numbered(top[0])):
             raise self._unknown_columns(grid, top[0])
 
     def _unknown_columns(self, grid: Grid, headers: list[str]) -> FileError:
@@ -117,6 +103,8 @@ class Tables:
         may_number_rows = key(stem(roles.get("trip", ""))) == "visit" and "trip" not in self.columns
         if may_number_rows and "visitor" in roles and found["trip"].is_unique().all():
             del found["trip"]
+        if "time" not in roles and (header := _header_of_times(sheet, roles)):
+            roles = roles | {"time": header}
         cells = Cells(sheet, self.options)
         for role, read in (("step", cells.numbers), ("dwell", cells.durations), ("rating", cells.ratings)):
             if role in roles:
@@ -138,19 +126,20 @@ class Tables:
         return Visits(rows.with_columns(items).explode("item").drop_nulls("item"), False)
 
 
-def _is_numbered(row: list[str]) -> bool:
-    """Whether it is a header such as `basket, item 1, item 2`."""
-    return len(row) > 1 and all(re.fullmatch(_NUMBERED, cell) for cell in row[1:])
+def _header_of_times(sheet: Sheet, roles: Mapping[str, str]) -> str | None:
+    """The first such as "Scanned at" or "Entry time" over dates with times of day."""
+    for header, column in sheet.cells.items():
+        if header not in roles.values() and words(stem(header))[-1:] in (["at"], ["time"], ["timestamp"]):
+            top = column.drop_nulls().head(TOP)
+            if len(top) and top.str.contains(r"\d{4}.*\d:\d\d").all():
+                return header
+    return None
 
 
-def _baskets(grid: Grid, first: list[str]) -> Visits:
-    rows = grid.cells.select(pl.concat_list(pl.all()).list.drop_nulls().alias("item"))
-    if _is_numbered(first):
-        columns = grid.cells.columns[not re.fullmatch(_NUMBERED, first[0]) :]
-        body = grid.cells.filter(pl.any_horizontal(pl.all().is_not_null())).slice(1)
-        rows = body.select(pl.concat_list(columns).list.drop_nulls().alias("item"))
-    elif rows.select(pl.col("item").list.join(",").str.contains(r"^[0-9 ]*$").all()).item():
-        rows = rows.select(pl.col("item").list.join(" ").str.split(" "))  # The FIMI format.
-    rows = rows.with_row_index("trip").explode("item")
-    item = pl.col("item").str.normalize("NFC").str.replace_all("[\u00a0\u202f]", " ").str.strip_chars()
-    return Visits(rows.select(item, pl.col("trip").cast(pl.String)).filter(pl.col("item") != ""), False)
+def _is_aside(grid: Grid, others: list[Grid]) -> bool:
+    """Whether a sheet is a cover or notes: it has texts, and each of them only once in the whole workbook."""
+    if not others:
+        return False
+    own, *theirs = (pl.concat(each.cells.get_columns()).str.strip_chars() for each in (grid, *others))
+    own = own.filter(own.str.contains(r"\pL"))
+    return len(own) > 0 and own.is_unique().all() and not own.is_in(pl.concat(theirs).unique().implode()).any()

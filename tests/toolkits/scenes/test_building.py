@@ -128,3 +128,8 @@ def test_real_files_keep_every_relation(shared):
         x for image in json.loads(gqa.read_text()).values() for o in image["objects"].values() for x in o["relations"]
     ]
     assert scenes.build(gqa).to_polars()["count"].sum() == len(links)
+
+
+def test_a_table_in_another_encoding(tmp_path):
+    (tmp_path / "greek.csv").write_text("subject,predicate,object\nβάζο\0,σε,τραπέζι\n", encoding="cp1253")
+    assert scenes.build(tmp_path / "greek.csv", encoding="cp1253").to_polars().row(0)[:3] == ("βάζο", "σε", "τραπέζι")

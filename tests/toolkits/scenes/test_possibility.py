@@ -174,3 +174,8 @@ def test_faults(rooms, options, code):
     with pytest.raises(ontoprob.OntoprobError) as caught:
         scenes.possible(rooms, **options)
     assert caught.value.code == code
+
+
+def test_a_query_may_be_written_as_a_sentence(rooms):
+    found = scenes.possible(rooms, entity="vase", query="The vase is on a table and not window").to_polars()
+    assert found["query"].to_list() == ["vase on table, not window"]

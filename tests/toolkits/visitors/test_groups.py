@@ -189,3 +189,11 @@ def test_bad_tables_are_refused(tmp_path, name, text, options, code):
     (tmp_path / name).write_text(text)
     with pytest.raises(ontoprob.OntoprobError, match=code):
         ontoprob.groups(tmp_path / name, **options)
+
+
+def test_a_row_over_the_header_is_no_header(tmp_path):
+    (tmp_path / "t.csv").write_text(
+        "Person,,Body\nage,guide,height\n" + "child,yes,1\nａｄｕｌｔ,no,2\nadult,no,2\n" * 2
+    )
+    found = ontoprob.groups(tmp_path / "t.csv", depth=1)
+    assert (found.title, found.to_polars()["size"].to_list()) == ("2 groups of 6 rows, by 3 attributes", [4, 2])

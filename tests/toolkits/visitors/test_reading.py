@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import ontoprob
+from tests.formats.tables.test_sheets import workbook
 
 CLEAN = """visitor,item,time,dwell
 Anna,a,2024-06-21 10:00:00,90
@@ -51,6 +52,7 @@ def trips_of(museum):
         "\ufeff" + CLEAN.replace("\n", "\r\n\r\n"),
         "Visits in June\n\n" + CLEAN.replace(",", ";").replace("1300", "1.300,0"),
         CLEAN.replace("visitor,item,time,dwell", "User ID,Exhibit,Timestamp,Duration (s)"),
+        CLEAN.replace("time", "Scanned at"),
         CLEAN.replace("Anna,b", "ANNA,b").replace(" 1", "T1").replace(":00,", ":00Z,"),
         CLEAN.replace("2024-06-21", "21/06/2024").replace("2024-06-22", "22/06/2024"),
         CLEAN.replace(",90", ",1:30").replace(",1300", ",PT21M40S"),
@@ -94,6 +96,31 @@ def test_baskets(read, text):
     baskets = sorted(sorted(label.rpartition("/")[2] for label in items) for _, items in trips_of(museum))
     assert baskets == [["jam", "milk", "tea"], ["milk", "tea"], ["tea"]]
     assert not museum.log.is_ordered.any()
+
+
+@pytest.mark.parametrize(
+    "header", ["Items", "Exhibits seen", "0,1,2", "first,second,third", "Basket,,Values\nV1,V2,V3"]
+)
+def test_a_header_over_baskets_is_left_out(read, header):
+    museum = read(header + "\n" + "milk,tea\ntea\njam,milk,tea\n" * 2)
+    assert (sorted(museum.collection.labels), museum.log.trip_count) == (["jam", "milk", "tea"], 6)
+    assert [fault.code for fault in museum.warnings] == ["visits-left-out"]
+
+
+def test_a_sheet_of_notes_is_no_basket(tmp_path):
+    log = [["visitor", "item"], ["Anna", "a"], ["Anna", "b"], ["Bo", "b"]]
+    sheets = {"Cover": [["Exported in June"], ["Draft"]], "Log": log, "Shop": [["tea", "jam"], ["tea"]]}
+    (tmp_path / "log.xlsx").write_bytes(workbook(sheets))
+    museum = ontoprob.visitors(tmp_path / "log.xlsx")
+    assert trips_of(museum) == [("", ["tea"]), ("", ["tea", "jam"]), *TRIPS]
+    assert "Cover" in museum.warnings[0].message
+
+
+def test_a_visitor_is_found_in_any_case_unless_the_name_is_a_code(read):
+    museum = read(CLEAN.replace("Bo", "T3"))
+    assert museum.visitor("ANNA") == museum.visitor("Anna") != museum.visitor("T3")
+    with pytest.raises(ontoprob.QueryError):
+        museum.visitor("t3")
 
 
 def test_a_rare_first_basket_is_no_title(read):

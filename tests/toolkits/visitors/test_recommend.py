@@ -170,7 +170,7 @@ def test_small_counts_can_be_withheld(museum, tmp_path):
 
 def test_the_command(tmp_path):
     (log := tmp_path / "log.csv").write_text("visitor,item\nA,x\nA,y\nA,=SUM(A1)\n")
-    arguments = ["visitors", "recommend", str(log), "--seen", "x", "y", "-o"]
+    arguments = ["visitors", "recommend", "--seen", "x", "y", str(log), "-o"]
     assert CliRunner().invoke(app, [*arguments, str(out := tmp_path / "out.csv")]).exit_code == 0
     assert out.read_text().startswith("item,probability,label,basis,reason\n'=SUM(A1),1.0,")
     assert CliRunner().invoke(app, [*arguments, str(log)]).exception.code == "overwrites-input"
