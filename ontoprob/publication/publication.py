@@ -97,7 +97,7 @@ class Publication:
             return None
         if not variables:
             return variables, [], Run()
-        network = SSBN(new, (), None, selection={**variables})
+        network = SSBN(new, (), None, selection={**variables}, memory=self._solving[0])
         if names_a_contradiction(network.grounder):
             return None
         for term, table in variables.items():
@@ -105,7 +105,7 @@ class Publication:
         return variables, *self._solve(network)
 
     def _infer_all(self, situation: Situation) -> tuple[list[Answers], Run]:
-        network = SSBN(situation, (), None)
+        network = SSBN(situation, (), None, memory=self._solving[0])
         self._has_empty_population = not all(network.grounder.worlds.populations.values())
         return self._solve(network)
 

@@ -28,6 +28,7 @@ from ontoprob.server.guard import Rules
 from ontoprob.server.lending import Borrower, Lender
 from ontoprob.server.pool import Policy, Pool, overtime
 from ontoprob.server.settings import MEGABYTE, Settings
+from ontoprob.server.writing import duties
 
 if TYPE_CHECKING:
     from ontoprob.server.writing.edits import Accepted
@@ -63,18 +64,16 @@ class Backend:
         """Returns when all is published. Raises the faults of the input."""
         tell_stage("Reading and inferring")
         self._writer = await self._spawn()
-        begun = self._writer.call(reasoner.begin_writing, self.settings)
+        begun = self._writer.call(duties.begin_writing, self.settings)
         self._handover, theirs = socket.socketpair()
         with theirs:
             self._holder = await self._spawn(theirs.fileno())
             await self._holder.call(holder.begin, theirs.fileno())
         self.prefixes, self.warnings = await begun
         tell_stage("Publishing")
-        quads = await self._writer.call(reasoner.next_quads)
+        quads = await self._writer.call(duties.next_quads)
         while quads is not None:
-            quads, _ = await asyncio.gather(
-                self._writer.call(reasoner.next_quads), self._holder.call(holder.load, quads)
-            )
+            quads, _ = await asyncio.gather(self._writer.call(duties.next_quads), self._holder.call(holder.load, quads))
 
     def close(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
@@ -93,9 +92,9 @@ class Backend:
             message = "A process that the server cannot do without has ended. Most likely it ran out of memory."
             raise LimitError(Fault("server-failed", message, "Start the server again."))
 
-    async def read(self, function: Callable[..., Result], *arguments: object, spoils: bool = False) -> Result:
-        """`function(store, *arguments)` in a reader. If it may change the store, it `spoils` that reader."""
-        result: Result = await self._readers.run(function, *arguments, spoils=spoils)
+    async def read(self, function: Callable[..., Result], *arguments: object) -> Result:
+        """`function(store, *arguments)` in a reader."""
+        result: Result = await self._readers.run(function, *arguments)
         return result
 
     async def reason(self, function: Callable[..., Result], *arguments: object) -> Result:
@@ -128,7 +127,7 @@ class Backend:
         """`function(writer, *arguments)` in the writer, between writes."""
         self.check_health()
         result: Result = await self._writer.call(
-            reasoner.ask_writer, self.settings.write_time_limit, function, *arguments
+            duties.ask_writer, self.settings.write_time_limit, function, *arguments
         )
         return result
 
@@ -142,7 +141,7 @@ class Backend:
         return await asyncio.shield(self._commit(edit))
 
     async def _commit(self, edit: object) -> Accepted:
-        written = await self._writer.call(reasoner.write, edit, self.settings.write_time_limit)
+        written = await self._writer.call(duties.write, edit, self.settings.write_time_limit)
         commit, self.prefixes = cast("tuple[Accepted, Mapping[str, str]]", written)
         if commit.is_empty:
             return commit
@@ -202,7 +201,7 @@ class Backend:
 
     async def _start_reasoner(self, enlist: Callable[[], None]) -> Child:
         self.check_health()
-        dataset = await self._writer.call(reasoner.snapshot)
+        dataset = await self._writer.call(duties.snapshot)
         enlist()  # the writer answers in order, so the writes in the snapshot are just those announced by now
         child = await self._spawn()
         try:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from pyoxigraph import RdfFormat, Store, parse, serialize
 
-from ontoprob.server.answers import GRAPHS, Answer, Question
+from ontoprob.server.answers import Answer, Question
 from ontoprob.server.negotiation import choose
+from ontoprob.server.serializing import GRAPHS
 
 _PREFIXES = {
     "sd": "http://www.w3.org/ns/sparql-service-description#",

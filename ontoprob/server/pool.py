@@ -70,7 +70,7 @@ class Pool:
         self._review: asyncio.TimerHandle | None = None
         self._loop, self._moved = asyncio.get_running_loop(), 0.0
 
-    async def run(self, function: Callable[..., Any], *arguments: object, spoils: bool = False) -> Any:
+    async def run(self, function: Callable[..., Any], *arguments: object) -> Any:
         worker = self._take_idle() or await self._wait()
         missed, worker.missed, worker.lag = worker.missed, [], 0
         began, is_current, is_sound = monotonic(), False, False
@@ -84,9 +84,7 @@ class Pool:
             is_sound = is_current and getattr(error, "code", "") != "out-of-memory"
             raise
         finally:
-            is_worn = (
-                spoils or monotonic() - began > self._policy.longest or worker.child.has_grown(self._policy.growth)
-            )
+            is_worn = monotonic() - began > self._policy.longest or worker.child.has_grown(self._policy.growth)
             if worker.child.is_alive:
                 self._moved = monotonic()
             self._release(worker, is_sound and not is_worn)

@@ -21,7 +21,7 @@ import uvloop
 from ontoprob.errors import Fault, OntoprobError
 from ontoprob.server.app import application
 from ontoprob.server.backend import Backend
-from ontoprob.server.connections import Door
+from ontoprob.server.door import Door
 from ontoprob.server.settings import Settings
 
 _GRACE_SECONDS = 2

@@ -8,9 +8,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from ontoprob.server.answers import serialized
 from ontoprob.server.negotiation import choose
 from ontoprob.server.replies import accept_of, answer_response
+from ontoprob.server.serializing import serialized
 from ontoprob.server.workbench.asking import Asked
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from ontoprob.server.answers import serialized
 from ontoprob.server.parameters import read_parameters
 from ontoprob.server.replies import malformed
+from ontoprob.server.serializing import serialized
 from ontoprob.server.settings import Solving
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from pyoxigraph import RdfFormat
 
 from ontoprob.errors import FileError
-from ontoprob.server.answers import GRAPHS, serialized
 from ontoprob.server.replies import RequestError
+from ontoprob.server.serializing import GRAPHS, serialized
 from ontoprob.server.writing.draft import no_such_graph
 from ontoprob.server.writing.edits import ASSERTED, DERIVED
 from ontoprob.server.writing.quads import PLAIN

@@ -111,22 +111,23 @@ def operations(text: str, prefixes: Mapping[str, str], base: str | None) -> tupl
     """The checked operations, and the prefixes that the request declares. Raises `QueryError` or `LimitError`."""
     request = Text("the update", None, re.sub("\r\n?", "\n", text))  # As in files, so that long strings match.
     found, declared, prologue = list[Operation](), dict[str, str](), Prologue(dict(prefixes), base)
-    parts = _parts(request)
-    for tokens in parts:
-        while tokens and (word := tokens[0].text.upper()) in ("PREFIX", "BASE", "VERSION"):
-            size = 3 if word == "PREFIX" else 2
-            declaration, tokens = tokens[:size], tokens[size:]
+    for tokens in _parts(request):
+        start = 0
+        while start < len(tokens) and (word := tokens[start].text.upper()) in ("PREFIX", "BASE", "VERSION"):
+            if not start:  # The operations before keep theirs.
+                prologue = Prologue(dict(prologue.prefixes), prologue.base)
+            declaration = tokens[start : start + (3 if word == "PREFIX" else 2)]
+            start += len(declaration)
             kinds = [token.kind for token in declaration[1:]]
             if word == "PREFIX" and kinds == ["name", "iri"] and declaration[1].text.endswith(":"):
                 prefix = declaration[1].text[:-1]
-                declared[prefix] = _absolute(declaration[2], prologue, request)
-                prologue = Prologue({**prologue.prefixes, prefix: declared[prefix]}, prologue.base)
+                declared[prefix] = prologue.prefixes[prefix] = _absolute(declaration[2], prologue, request)
             elif word == "BASE" and kinds == ["iri"]:
                 prologue = Prologue(prologue.prefixes, _absolute(declaration[1], prologue, request))
             elif word != "VERSION" or kinds != ["string"]:
                 raise _syntax_error(request, "Write PREFIX name: <IRI> or BASE <IRI>.", declaration[0].offset)
-        if tokens:
-            found.append(Operation(tokens, prologue, request))
+        if start < len(tokens):
+            found.append(Operation(tokens[start:], prologue, request))
             found[-1].check()
     return found, declared
 
@@ -147,10 +148,10 @@ def _parts(request: Text) -> list[list[Token]]:
             if not depth:
                 parts[-1].append(Token("block", request.content[start : token.offset + len(token.text)], start))
         elif not depth and token.text == ";":
-            parts.append([])
-            if len(parts) > MAX_OPERATIONS + 1:
-                raise too_large(f"It has more than {MAX_OPERATIONS:,} operations.")
+            parts += [[]] if parts[-1] else []
         elif not depth:
+            if len(parts) > MAX_OPERATIONS:
+                raise too_large(f"It has more than {MAX_OPERATIONS:,} operations.")
             parts[-1].append(token)
     if depth:
         raise _syntax_error(request, "This brace, or one inside it, is never closed.", start)

@@ -11,9 +11,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from ontoprob.server.answers import GRAPHS, Question, answer
+from ontoprob.server.answers import Question, answer
 from ontoprob.server.negotiation import choose
 from ontoprob.server.replies import FRESH, RequestError, accept_of, answer_response, malformed
+from ontoprob.server.serializing import GRAPHS
 from ontoprob.server.writing import exports
 from ontoprob.server.writing.edits import DERIVED, Accepted, Clear, Edit, Upload
 from ontoprob.server.writing.forms import files_of

@@ -209,7 +209,7 @@ def test_where_sees_what_is_entailed_and_sees_it_once(local):
         ("PREFIX x <e:> CLEAR ALL", "update-syntax", "PREFIX name:"),
         ("SELECT * {}", "update-syntax", "a query"),
         ("INSERT DATA { :a :p " + "(" * 70 + ")" * 70 + "}", "update-too-large", "64"),
-        ("CLEAR ALL ;" * (operations.MAX_OPERATIONS + 1), "update-too-large", "10,000"),
+        (";".join(["CLEAR ALL"] * operations.MAX_OPERATIONS), "update-too-large", "10,000"),
     ],
     ids=lambda value: value[:30],
 )

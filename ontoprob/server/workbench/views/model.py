@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from collections import defaultdict
 
 from ontoprob.arrays import NO_INTS
 from ontoprob.knowledge_base import KnowledgeBase
@@ -24,19 +25,22 @@ def mfrags(kb: KnowledgeBase, _: Asked) -> Shown:
         return [{**term, "mfrag": home} for term, home in zip(terms_of(kb, terms), homes, strict=True)]
 
     parents = {term: list(dict.fromkeys(each.term for each in own)) for term, own in fragments.parents.items()}
+    children = defaultdict[int, list[int]](list)
+    for term, its_parents in parents.items():
+        for parent in its_parents:
+            children[parent].append(term)
     shown = []
     for mfrag in fragments.in_order() if fragments.members else ():
-        residents = [
-            _resident(kb, each)
-            | {"parents": links(parents[each.term])}
-            | {"children": links([term for term, own in parents.items() if each.term in own])}
+        residents = {
+            each.term: _resident(kb, each)
+            | {"parents": links(parents[each.term]), "children": links(children[each.term])}
             for each in fragments.members[mfrag]
-        ]
+        }
         for context, owners in fragments.contexts(mfrag).items():
             for owner in owners:
-                own: Shown = residents[fragments.members[mfrag].index(owner)]
+                own: Shown = residents[owner.term]
                 own["population" if context.is_population else "contexts"].append(_dedented(context.text))
-        shown.append({**term_of(kb, mfrag), "residents": residents})
+        shown.append({**term_of(kb, mfrag), "residents": [*residents.values()]})
     return {"mfrags": shown}
 
 
