@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from heapq import nsmallest
 
 import numpy as np
 
@@ -15,6 +16,8 @@ Slot = int | str
 Atom = tuple[Slot, Slot, Slot]
 Spread = Callable[[Ints, Ints], tuple[Ints, Ints]]
 """Given the range of triples that fit each row, picks pairs of a row and a triple. `ranges` picks them all."""
+_CANDIDATES = 24
+"""How many atoms are weighed for each step of a join. Of more, those with the fewest free ends."""
 
 
 class Sample:
@@ -45,7 +48,7 @@ def join(graph: Graph, atoms: Sequence[Atom], seed: Table | None = None, spread:
     table = seed or Table()
     pending = list(atoms)
     while pending:
-        atom = min(pending, key=lambda candidate: _growth(graph, candidate, table)) if pending[1:] else pending[0]
+        atom = _cheapest(graph, pending, table) if pending[1:] else pending[0]
         pending.remove(atom)
         table = match(graph, atom, table, spread)
     return table
@@ -56,6 +59,10 @@ def match(graph: Graph, atom: Atom, table: Table, spread: Spread = ranges) -> Ta
     subject, predicate, object_ = atom
     if not isinstance(predicate, str):
         return _match_pairs(graph[predicate], subject, object_, table, spread)
+    if table.size > 1 and all(_is_free(slot, table) for slot in atom):  # `spread` must see the whole product.
+        triples = match(graph, atom, Table())
+        picked, positions = spread(np.zeros(table.size, np.int64), np.full(table.size, triples.size))
+        return table.take(picked).extend(triples.take(positions).columns)
     # Even with no triples at all, the result has a column for each variable.
     parts = [] if graph else [table.take(NO_INTS).extend({slot: NO_INTS for slot in atom if isinstance(slot, str)})]
     for number, relation in graph.relations.items():
@@ -89,6 +96,12 @@ def _match_pairs(relation: Relation, subject: Slot, object_: Slot, table: Table,
         rows, positions = spread(*relation.spans(column(subject, table)))
         return table.take(rows).extend({str(object_): Relation(relation.keys[positions]).objects})
     return table.take(np.flatnonzero(relation.holds(column(subject, table), column(object_, table))))
+
+
+def _cheapest(graph: Graph, atoms: list[Atom], table: Table) -> Atom:
+    if len(atoms) > _CANDIDATES:
+        atoms = nsmallest(_CANDIDATES, atoms, lambda atom: _is_free(atom[0], table) + _is_free(atom[2], table))
+    return min(atoms, key=lambda atom: _growth(graph, atom, table))
 
 
 def _growth(graph: Graph, atom: Atom, table: Table) -> float:

@@ -151,7 +151,7 @@ class Names:
         if name.startswith("<") and name.endswith(">"):
             return [spelling.iri(name[1:-1])]
         if name.startswith("_:"):
-            return [name]
+            return [spelling.iri(name)[1:-1]]
         prefix, colon, local = name.partition(":")
         prefix, local = (prefix, re.sub(r"\\(.)", r"\1", local)) if colon else ("", name)
         expanded = [namespace + local for bound, namespace in self._bindings if bound == prefix]

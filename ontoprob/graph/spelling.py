@@ -32,9 +32,11 @@ _ESCAPED = {"b": "\b", "t": "\t", "n": "\n", "f": "\f", "r": "\r", '"': '"', "\\
 _ESCAPES = {chr(code): f"\\u{code:04X}" for code in (*range(0x20), 0x7F, 0xFFFE, 0xFFFF)} | {
     character: f"\\{letter}" for letter, character in _ESCAPED.items()
 }
-_TO_ESCAPES = str.maketrans(_ESCAPES)
+_HALVES = range(0xD800, 0xE000)
+"""Of characters, as Python reads an argument that is not UTF-8. No file can hold them."""
+_TO_ESCAPES = str.maketrans(_ESCAPES) | dict.fromkeys(_HALVES, "\ufffd")
 _ESCAPE = re.compile(r"\\(u[0-9A-Fa-f]{4}|U[0-9A-Fa-f]{8}|.?)", re.DOTALL)
-_UNWRITABLE = re.compile(f"[{NOT_IN_IRI}]")
+_UNWRITABLE = re.compile(rf"[{NOT_IN_IRI}\ud800-\udfff]")
 
 
 def iri(text: str) -> str:
@@ -91,7 +93,7 @@ def _unescaped(escape: re.Match[str]) -> str:
     code = escape[1]
     if code == "'" or code in _ESCAPED:
         return _ESCAPED.get(code, code)
-    if len(code) > 1 and (point := int(code[1:], 16)) <= 0x10FFFF and not 0xD800 <= point <= 0xDFFF:
+    if len(code) > 1 and (point := int(code[1:], 16)) <= 0x10FFFF and point not in _HALVES:
         return chr(point)
     raise ValueError(f"{escape[0]} is not an escape")
 

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
+from typing import TypeVar
 
+from ontoprob.arrays import ints
 from ontoprob.errors import Fault
 from ontoprob.graph.dataset import Dataset
 from ontoprob.graph.names import Names, declared_prefixes
@@ -19,6 +22,8 @@ from ontoprob.theory.source import Source
 from ontoprob.theory.tokens import DistributionError
 
 MAX_WEIGHT = 20
+
+Parsed = TypeVar("Parsed")
 
 
 class Annotations:
@@ -75,14 +80,22 @@ class Annotations:
 
     def distribution(self, source: Source, grammar: type[Parser] = Parser) -> tuple[Branch, ...]:
         """No branches, if it cannot be parsed."""
-        parser = grammar(source.text, self._prefixes(source), self._number)
+        prefixes, iris = self._prefixes(source), dict[str, int]()
+
+        def parse(number: Callable[[str], int]) -> tuple[Branch, ...]:
+            parser = grammar(source.text, prefixes, number)
+            try:
+                return parser.branches()
+            finally:
+                iris.update(parser.iris)
+
         try:
-            return parser.branches()
+            return self._numbered(parse)
         except DistributionError as error:
             self.faults.append(source.fault(error.code, error.message, error.cure, error.offset))
             return ()
         finally:
-            self._check_known(source, parser.iris.items())
+            self._check_known(source, iris.items())
 
     def constants(self) -> set[int]:
         """The terms in the strings that were parsed, as they are written and as they are known."""
@@ -90,7 +103,7 @@ class Annotations:
 
     def _parse_constraint(self, source: Source) -> Constraint | None:
         try:
-            pattern = parse_pattern(source.text, self._prefixes(source), self._number)
+            pattern = self._numbered(partial(parse_pattern, source.text, self._prefixes(source)))
         except PatternError as error:
             self.faults.append(source.fault(error.code, error.message, error.cure, error.offset))
             return None
@@ -108,7 +121,14 @@ class Annotations:
     def _prefixes(self, source: Source) -> Mapping[str, str]:
         return declared_prefixes(self.dataset, self.dataset.holders(*source.triple)[0])
 
-    def _number(self, spelled: str) -> int:
-        if spelled not in self._numbers:
-            self._numbers[spelled] = self.schema.canonical([self.terms[spelled]])[0]
-        return self._numbers[spelled]
+    def _numbered(self, parse: Callable[[Callable[[str], int]], Parsed]) -> Parsed:
+        """Parses with the one name that each term has. Finding those one at a time would be slow, and few differ."""
+        new: dict[str, int] = {}
+
+        def number(spelled: str) -> int:
+            return self._numbers[spelled] if spelled in self._numbers else new.setdefault(spelled, self.terms[spelled])
+
+        found = parse(number)
+        canonical = dict(zip(new, self.schema.closure.canonical(ints([*new.values()])).tolist(), strict=True))
+        self._numbers |= canonical
+        return found if canonical == new else parse(self._numbers.__getitem__)

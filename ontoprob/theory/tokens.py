@@ -7,7 +7,11 @@ from typing import NamedTuple
 
 _LOCAL = r"(?:[\w:-]|%[0-9A-Fa-f]{2}|\\[_~.!$&'()*+,;=/?#@%-])"
 _IRI = r'<[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|^`]*>'
-_STRING = r""""{3}(?:\\.|[^\\])*?"{3}|'{3}(?:\\.|[^\\])*?'{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+_STRING = "|".join(
+    rf"{quote * 3}(?:[^{quote}\\]++|\\.|{quote}(?!{quote * 2})|(?!))*+{quote * 3}"
+    rf"|{quote}(?:[^{quote}\\\n]++|\\.|(?!))*+{quote}"
+    for quote in "\"'"
+)
 QUOTED = rf"{_IRI}|{_STRING}|\\."
 """The parts of a value in which brackets, commas and `#` mean nothing."""
 COMMENT = r"\#[^\r\n]*"
@@ -16,7 +20,7 @@ _TOKEN = re.compile(
       (?P<numeral>(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
     | (?P<iri>{_IRI})
     | (?P<symbol>\^\^|<=|>=|!=|[-+*/^(){{}},=<>])
-    | (?P<name>(?:[^\W\d_][\w.-]*)?:(?:\.*{_LOCAL})*)
+    | (?P<name>(?:[^\W\d_][\w.-]{{0,200}}+)?:(?:\.*{_LOCAL})*)
     | (?P<variable>[?$]\w+)
     | (?P<word>[A-Za-z_]\w*)
     | (?P<string>{_STRING})
@@ -48,4 +52,6 @@ def tokenize(text: str) -> list[Token]:
         group = str(match.lastgroup)
         found = match[group]
         tokens.append(Token(found.lower() if group in ("symbol", "word") else f"<{group}>", found, match.start(group)))
+        if group == "stray" and found in "[\"'":  # It lacks its end. Each later one would search for that again.
+            return [*tokens, Token("<end>", "", len(text))]
     return tokens

@@ -2,8 +2,10 @@ import random
 
 import pytest
 
+from ontoprob.theory.cursor import MAX_NESTING
 from ontoprob.theory.operators import constant_value
-from ontoprob.theory.parser import MAX_NESTING, DistributionError, Parser
+from ontoprob.theory.parser import Parser
+from ontoprob.theory.tokens import DistributionError
 
 
 def parse(text):

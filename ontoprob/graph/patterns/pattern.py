@@ -10,6 +10,7 @@ from functools import cached_property
 from ontoprob.graph.join import Atom
 from ontoprob.graph.patterns.algebra import HIDDEN, Group, Optional, Union, all_atoms, names_in, required_atoms
 from ontoprob.graph.patterns.shortcut import recognize
+from ontoprob.graph.patterns.sizes import check_size
 from ontoprob.graph.patterns.tokens import tokenize
 
 
@@ -70,6 +71,7 @@ def _supports(group: Group, variable: str) -> list[tuple[Atom, ...]] | None:
 def parse_pattern(text: str, prefixes: Mapping[str, str], number: Callable[[str], int]) -> Pattern:
     """Parses the inside of a SPARQL 1.1 `WHERE { }`; `number` numbers a spelled constant. Raises `PatternError`."""
     tokens = tokenize(text, prefixes)
+    check_size(tokens)
     functions: set[int] = set()
     if (group := recognize(tokens, number)) is None:
         from ontoprob.graph.patterns.translate import translate

@@ -15,16 +15,10 @@ from pyparsing import ParseBaseException, ParseResults
 from rdflib.plugins.sparql.parser import GroupGraphPattern
 from rdflib.plugins.sparql.parserutils import CompValue
 
-from ontoprob.graph.patterns.tokens import PatternError, Token, closers, other_graph, spaced, syntax_error, too_large
+from ontoprob.graph.patterns.tokens import PatternError, Token, data_blocks, other_graph, spaced, syntax_error
 
-MAX_PARTS = 1000
-_PART_STARTS = frozenset([*".,;{/|+-*", "&&", "||", "BIND", "FILTER"])
 _FRAMES = 30_000
 """Enough for rdflib's parser, which recurses for each bracket and each triple, within the limits on both."""
-
-_PARSED_TWICE = ("REPLACE", "SUBSTR", "REGEX")
-"""Oxigraph parses the arguments of these twice, so each level of nesting doubles its time."""
-_MAX_PARSED_TWICE = 16
 
 _AGGREGATES = ("COUNT", "SUM", "MIN", "MAX", "AVG", "SAMPLE", "GROUP_CONCAT")
 _REFUSED = {
@@ -44,8 +38,7 @@ _REFUSED = {
 
 
 def parse(text: str, tokens: list[Token]) -> Any:
-    """rdflib's tree of a valid pattern. In it, the position of a constant's token stands for that constant."""
-    check_size(tokens)
+    """rdflib's tree of a pattern of checked size. In it, the position of a constant's token stands for that."""
     pieces = list(masked(tokens))
     try:
         with deep_recursion():
@@ -80,23 +73,18 @@ def nodes(tree: Any, *, into_groups: bool = True) -> Iterator[Any]:
             pending += reversed(list(node))
 
 
-def check_size(tokens: list[Token]) -> None:
-    parts = [token for token in tokens if token.text in _PART_STARTS]
-    if len(parts) > MAX_PARTS:
-        raise too_large(f"The pattern has more than {MAX_PARTS:,} triples and operators.", parts[MAX_PARTS].offset)
-    ends: list[int] = []
-    for opening, closing in sorted(closers(tokens).items()):
-        if opening and (name := tokens[opening - 1]).text in _PARSED_TWICE:
-            ends = [end for end in ends if end > opening] + [closing]
-            if len(ends) > _MAX_PARSED_TWICE:
-                message = f"REPLACE, SUBSTR and REGEX are nested more than {_MAX_PARSED_TWICE} deep."
-                raise PatternError("pattern-too-large", message, "Split the expression with BIND.", name.offset)
-
-
 def masked(tokens: list[Token]) -> Iterator[str]:
-    """Hides from rdflib what it gets wrong: escapes, lexical forms, the `^` in `!(^p)`, a space before `*`."""
+    """Hides from rdflib what it gets wrong: escapes, lexical forms, the `^` in `!(^p)`, a space before `*`.
+
+    It is slow, so the data of each VALUES gives way to one constant, the position of its opening brace.
+    """
+    data, data_end = data_blocks(tokens), 0
     for position, token in enumerate(tokens):
-        if token.text == "^" and position + 1 < len(tokens) and tokens[position + 1].kind == "iri":
+        is_inverse = token.text == "^" and position + 1 < len(tokens) and tokens[position + 1].kind == "iri"
+        if position in data:
+            data_end = data[position]
+            yield f" {{ (<{position}>)" if tokens[position - 1].text == ")" else f" {{ <{position}>"
+        elif position < data_end or is_inverse:
             yield ""
         elif position > 1 and tokens[position - 2].text == "SEPARATOR":
             yield ' ""'
@@ -151,16 +139,26 @@ def check_function(text: str, tokens: list[Token], position: int, arity: int) ->
 
 
 def _complaint(tokens: list[Token]) -> int | None:
-    """The position of the token at which Oxigraph's parser gives up, if it does."""
-    # It reports a place up to a keyword's length too far, hence the gaps. The `!` keeps it from running the query.
-    pieces = spaced(["ASK {", *(token.text for token in tokens), "}", "!"], gap=" " * 24)
-    position = 0
+    position = complaint(["ASK", "{", *(token.text for token in tokens), "}"])[0]
+    return None if position is None else min(max(position - 2, 0), len(tokens))
+
+
+def complaint(words: list[str]) -> tuple[int | None, str]:
+    """The position of the word of a query at which Oxigraph's parser gives up, if it does, and its message."""
+    # A stray `!` keeps it from planning the query, which may take long. After VALUES, only the end may come.
+    depths = accumulate((word == "{") - (word == "}") for word in words)
+    has_values = any(word == "VALUES" and not depth for word, depth in zip(words, depths, strict=True))
+    # On a fault it parses once more, and then takes each label of a blank node for one that was used before.
+    words = ["?blank\u203f" if word.startswith("_:") else word for word in words]
+    # It reports a place up to a keyword's length too far, hence the gaps.
+    pieces, message = spaced([*words, "!" if has_values else "VALUES () {} !"], gap=" " * 24), ""
     try:
         pyoxigraph.Store().query("".join(pieces))
     except SyntaxError as error:
-        if place := re.match(r"error at 1:(\d+)", str(error)):
-            position = token_at(pieces, int(place[1]) - 1) - 1
-    return None if position > len(tokens) else max(position, 0)
+        message = str(error)
+    place = re.match(r"error at 1:(\d+)", message)
+    position = token_at(pieces, int(place[1]) - 1) if place else 0
+    return None if position >= len(words) and "EOF" in message else position, message
 
 
 def token_at(pieces: list[str], offset: int) -> int:

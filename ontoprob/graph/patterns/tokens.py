@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pyoxigraph
 
 from ontoprob.errors import did_you_mean
-from ontoprob.graph.spelling import iri, literal, unescape
+from ontoprob.graph.spelling import iri, literal, resolved, unescape
 from ontoprob.graph.vocabulary import FALSE, OP, RDF, TRUE, XSD
 
 MAX_DEPTH = 32
@@ -58,8 +58,8 @@ _TOKEN = re.compile(
     | (?P<short>"(?:[^"\\\r\n]|\\.)*+"|'(?:[^'\\\r\n]|\\.)*+')
     | (?P<variable>[?$][{_LETTER}]+)
     | (?P<blank>_:\w(?:\.*[{_LETTER}\-])*)
-    | (?P<number>[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)[eE][+-]?[0-9]+|[0-9]*\.[0-9]+|[0-9]+))
-    | (?P<name>(?:[^\W\d_](?:\.*[{_LETTER}\-])*+)?:(?:(?![.\-])(?:\.*(?:{_LOCAL}))*)?)
+    | (?P<number>[+-]?(?:(?:[0-9]++(?:\.[0-9]*+)?|\.[0-9]+)[eE][+-]?[0-9]+|[0-9]*\.[0-9]+|[0-9]+))
+    | (?P<name>(?:[^\W\d_][{_LETTER}.\-]{{0,200}}+(?<!\.))?:(?:(?![.\-])(?:\.*(?:{_LOCAL}))*)?)
     | (?P<word>[A-Za-z][A-Za-z0-9_]*)
     | (?P<language>@[A-Za-z]+(?:-[A-Za-z0-9]+)*)
     | (?P<mark>\^\^|&&|\|\||[!<>]=|[{{}}()\[\].,;|/^?*+!=<>\-])
@@ -72,10 +72,10 @@ _WORD_TERMS = {"TRUE": TRUE, "FALSE": FALSE}
 _CLOSERS = {"{": "}", "(": ")", "[": "]"}
 
 
-def tokenize(text: str, prefixes: Mapping[str, str]) -> list[Token]:
+def tokenize(text: str, prefixes: Mapping[str, str], base: str = "") -> list[Token]:
     """The tokens of a pattern. Their brackets pair up, so none of them can reach outside the pattern."""
     tokens: list[Token] = []
-    for token in _scan(text, prefixes):
+    for token in _scan(text, prefixes, base):
         if token.kind == "language" and _is_string(tokens[-1:]):
             tokens[-1] = tokens[-1]._replace(text=tokens[-1].text + token.text.lower())
         elif token.kind == "iri" and _is_string(tokens[-2:-1]) and tokens[-1].text == "^^":
@@ -127,17 +127,25 @@ def closers(tokens: list[Token]) -> dict[int, int]:
     return pairs
 
 
+def data_blocks(tokens: list[Token]) -> dict[int, int]:
+    """`closers` for the braces around the data of each VALUES."""
+    marks = [position for position, token in enumerate(tokens) if token.text in ("VALUES", "{")]
+    starts = [after for at, after in pairwise(marks) if (tokens[at].text, tokens[after].text) == ("VALUES", "{")]
+    pairs = closers(tokens) if starts else {}
+    return {start: pairs[start] for start in starts}
+
+
 def _is_string(tokens: list[Token]) -> bool:
     return any(token.kind == "literal" and token.text.endswith('"') for token in tokens)
 
 
-def _scan(text: str, prefixes: Mapping[str, str]) -> Iterator[Token]:
+def _scan(text: str, prefixes: Mapping[str, str], base: str) -> Iterator[Token]:
     for found in _TOKEN.finditer(text):
         if (kind := found.lastgroup) is None:
             return
         written, offset = found[kind], found.start(kind)
         if kind == "iri":
-            yield _iri(_unescaped(written[1:-1], offset + 1), offset)
+            yield _iri(resolved(_unescaped(written[1:-1], offset + 1), base), offset)
         elif kind == "name":
             yield _iri(_expanded(written, prefixes, offset), offset)
         elif kind in ("long", "short"):

@@ -100,11 +100,14 @@ class _Translator:
         return a.Bind(self._expression(value) if _name(value) else self._slot(value), str(variable))
 
     def _values(self, node: Any) -> a.Values:
-        rows = (tuple(map(self._cell, _listed(row))) for row in node.value or ())
-        return a.Values(tuple(map(str, node.var or ())), tuple(rows))
+        variables, opening = tuple(map(str, node.var or ())), int(_listed(node.value)[0])
+        data = range(opening + 1, self._closers[opening])
+        cells = (self._cell(position) for position in data if self._tokens[position].kind != "mark")
+        rows = zip(*[cells] * len(variables), strict=True) if variables else [()] * (len(data) // 2)
+        return a.Values(variables, tuple(rows))
 
-    def _cell(self, node: Any) -> int:
-        return UNBOUND if str(node) == "UNDEF" else self._constant(node)
+    def _cell(self, position: int) -> int:
+        return UNBOUND if self._tokens[position].text == "UNDEF" else self._constant(str(position))
 
     def _constant(self, node: Any) -> int:
         if ":" in node:  # rdf:first, rdf:rest or rdf:nil, from a list in parentheses

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
 
-import pyoxigraph
 from pyparsing import ParseBaseException
 from rdflib import BNode, Literal, Variable
 from rdflib.plugins.sparql.parser import Query as QueryGrammar
@@ -17,10 +16,10 @@ from ontoprob.errors import Fault, QueryError
 from ontoprob.graph.abbreviation import PREFIX
 from ontoprob.graph.patterns import syntax
 from ontoprob.graph.patterns.algebra import Subquery
+from ontoprob.graph.patterns.sizes import check_size
 from ontoprob.graph.patterns.syntax import nodes
 from ontoprob.graph.patterns.tokens import PatternError, Token, closers, spaced, tokenize
 from ontoprob.graph.patterns.translate import translate
-from ontoprob.graph.queries.probability import PROBABILITY
 from ontoprob.graph.queries.published import (
     ASSERTED,
     ENTAILED,
@@ -32,6 +31,7 @@ from ontoprob.graph.queries.published import (
     absent_graph,
     placed_fault,
 )
+from ontoprob.graph.spelling import resolved
 from ontoprob.graph.terms import Terms
 from ontoprob.graph.vocabulary import OP
 
@@ -39,7 +39,7 @@ Template = tuple[str, str, str]
 """Spelled terms, variables with their `?`, and blank nodes."""
 
 _GAP = r"(?:\s|#[^\r\n]*+)*+"
-_DECLARATION = re.compile(rf"{_GAP}PREFIX{_GAP}({PREFIX}):{_GAP}<([^<>\s]*)>|{_GAP}BASE{_GAP}<[^<>\s]*>", re.I)
+_DECLARATION = re.compile(rf"{_GAP}PREFIX{_GAP}({PREFIX}):{_GAP}<([^<>\s]*)>|{_GAP}BASE{_GAP}<([^<>\s]*)>", re.I)
 _FORMS = ("SELECT", "ASK", "CONSTRUCT", "DESCRIBE")
 _UPDATES = ("INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH")
 _RECODED = {
@@ -75,6 +75,8 @@ class Query:
     """FROM or NAMED, and the graph, for each such clause."""
     calls: frozenset[Token]
     """Where `op:probability` is a function, and not a property."""
+    joined: int
+    """The most triple patterns that are joined with each other."""
 
     @property
     def sees_posteriors(self) -> bool:
@@ -123,12 +125,15 @@ class Query:
 
 def parse_query(text: str, prefixes: Mapping[str, str], terms: Terms) -> Query:
     """Raises `QueryError` unless it is a valid query that reads nothing but the input."""
-    text, known, start = text.removeprefix("\ufeff"), dict(prefixes), 0
+    text, known, base, start = text.removeprefix("\ufeff"), dict(prefixes), "", 0
     while declaration := _DECLARATION.match(text, start):
-        known |= {declaration[1]: declaration[2]} if declaration[2] is not None else {}
+        if declaration[3] is None:
+            known[declaration[1]] = resolved(declaration[2], base)
+        else:
+            base = resolved(declaration[3], base)
         start = declaration.end()
     try:
-        tokens = tokenize(" " * start + text[start:], known)
+        tokens = tokenize(" " * start + text[start:], known, base)
         # An old name of a CIDOC CRM term gives way to the one that the graph uses.
         tokens = [each._replace(text=terms.text(terms[each.text])) if each.kind == "iri" else each for each in tokens]
         return _Reader(text, tokens, _tree(text, tokens)).query()
@@ -151,14 +156,13 @@ def _tree(text: str, tokens: list[Token]) -> Any:
     if first.text not in _FORMS:
         message, cure = "A query starts with SELECT, ASK, CONSTRUCT or DESCRIBE.", "Give its text, or @ and its file."
         raise PatternError("query-syntax", message, cure, first.offset)
-    syntax.check_size(tokens)
+    check_size(tokens)
     pieces = list(syntax.masked(tokens))
     try:
         with syntax.deep_recursion():
             tree = QueryGrammar.parse_string("".join(pieces), parse_all=True)[1]
     except ParseBaseException as error:
-        # The `!` keeps Oxigraph from running a query that has not been checked.
-        position = _complaint([*(token.text for token in tokens), "!"])[0]
+        position = syntax.complaint([token.text for token in tokens])[0]
         position = syntax.token_at(pieces, error.loc) if position is None else position
         raise _unexpected(text, tokens, position) from None
     everything = list(nodes(tree))
@@ -173,7 +177,7 @@ def _tree(text: str, tokens: list[Token]) -> Any:
     for node in everything:
         if node.name == "Function" and (tokens[int(node.iri)].text, len(node.expr or ())) != (OP.probability, 3):
             syntax.check_function(text, tokens, int(node.iri), len(node.expr or ()))
-    position, complaint = _complaint([token.text for token in tokens])
+    position, complaint = syntax.complaint([token.text for token in tokens])
     if position is not None:
         if "SELECT" in complaint or "BIND" in complaint or position >= len(tokens):
             cure = "Give AS a variable that is not yet in use. Beside an aggregate, select only what GROUP BY lists."
@@ -185,17 +189,6 @@ def _tree(text: str, tokens: list[Token]) -> Any:
 
 def _offset(tokens: list[Token], word: str) -> int:
     return next(token.offset for token in tokens if token.text == word)
-
-
-def _complaint(words: list[str]) -> tuple[int | None, str]:
-    """The position of the word at which Oxigraph's parser gives up, if it does, and its message."""
-    pieces = spaced(words, gap=" " * 24)  # It reports a place up to a keyword's length too far.
-    try:
-        pyoxigraph.Store().query("".join(pieces), custom_functions={PROBABILITY: lambda *_: None})
-    except SyntaxError as error:
-        place = re.match(r"error at 1:(\d+)", str(error))
-        return syntax.token_at(pieces, int(place[1]) - 1) if place else 0, str(error)
-    return None, ""
 
 
 def _unexpected(text: str, tokens: list[Token], position: int) -> PatternError:
@@ -239,7 +232,8 @@ class _Reader:
         )
         functions = (self._tokens[int(node.iri)] for node in nodes(tree) if node.name == "Function")
         calls = frozenset(token for token in functions if token.text == OP.probability)
-        parts = tuple(hidden), tuple(patterns), reads, tuple(template), tuple(described), dataset, calls
+        joined = max((_joined(node) for node in nodes(tree) if node.name == "GroupGraphPatternSub"), default=0)
+        parts = tuple(hidden), tuple(patterns), reads, tuple(template), tuple(described), dataset, calls, joined
         return Query(self._text, tuple(self._tokens), form, "".join(spaced(words)), *parts)
 
     def _triples(self, groups: Any) -> Iterator[tuple[str, Any, str]]:
@@ -277,6 +271,20 @@ class _Reader:
             if _may_be_empty(verb) and not {subject, object_} & bound:  # Then each node is linked to itself.
                 ends = [end for end in (subject, object_) if end[0] == "<"]
                 yield from [read for end in ends for read in (Read(subject=end), Read(object=end))] or [Read()]
+
+
+def _joined(group: Any) -> int:
+    """How many patterns Oxigraph puts in order for a group. A UNION or a subquery is one, and is planned apart."""
+    count = 0
+    for part in group.part or ():
+        if part.name == "TriplesBlock":
+            count += sum(len(flat) // 3 for flat in part.triples)
+            count += sum(len(node.part) - 1 for node in nodes(part) if node.name == "PathSequence")
+        elif part.name in ("OptionalGraphPattern", "GraphGraphPattern"):
+            count += _joined(part.graph) or 1
+        elif part.name == "GroupOrUnionGraphPattern":
+            count += (len(part.graph) == 1 and _joined(part.graph[0])) or 1
+    return count
 
 
 def _may_be_empty(path: Any) -> bool:

@@ -11,12 +11,16 @@ import polars as pl
 from pyoxigraph import NamedNode
 
 from ontoprob.arrays import Ints, concatenate, distinct, ints
+from ontoprob.errors import QueryError
 from ontoprob.graph.graph import Graph, Relation
 from ontoprob.graph.patterns.oxigraph import Bridge, as_frame
 from ontoprob.graph.queries.parsing import Query, Read
 from ontoprob.graph.queries.probability import Spelled
 from ontoprob.graph.queries.published import ASSERTED, ENTAILED, POSTERIORS, Result, UndecidedError, add_graphs, run
 from ontoprob.graph.queries.spelled import spelled
+
+MAX_JOINED = 200
+"""The time that Oxigraph takes to order patterns grows with the fourth power of their number."""
 
 Source = Callable[[Iterable[int] | None], Graph]
 """The triples of some predicates, or of all."""
@@ -94,6 +98,11 @@ class Runner:
         return Graph(terms, {predicate: _of(relation, described) for predicate, relation in graph.relations.items()})
 
     def _run(self, query: Query, weigh: Weigh, read: Callable[[Result], Answer]) -> Answer:
+        if query.joined > MAX_JOINED:
+            message = (
+                f"The query joins {query.joined} triple patterns, which is more than {MAX_JOINED}."
+            )
+            raise QueryError(query.fault("query-too-large", message, "Put some of them in a subquery.", 0))
         self._load(query)
         weighed: dict[Spelled, float] = {}
         while True:
