@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ontoprob.arrays import Ints
 from ontoprob.errors import Fault, FileError, LimitError, QueryError
-from ontoprob.formats.media.files import extension
+from ontoprob.formats.files import extension
 from ontoprob.formats.media.gathering import gather, has_units
 from ontoprob.formats.media.mpeg7_writing import mpeg7_text
 from ontoprob.formats.networks import key, uai

@@ -30,8 +30,7 @@ from ontoprob.formats.tables import grids
 from ontoprob.formats.tables.conversion import convert, read_tables
 from ontoprob.formats.tables.ontology import Ontology
 from ontoprob.formats.tables.options import TableOptions
-from ontoprob.graph.dataset import Document
-from ontoprob.graph.graph import Graph
+from ontoprob.graph.inputs import with_files
 from ontoprob.graph.reading import read
 from ontoprob.graph.spelling import NOT_IN_IRI
 from ontoprob.graph.writing import to_rdflib
@@ -65,6 +64,7 @@ def import_(
     music: MusicOptions | None = None,
     media: MediaOptions | None = None,
     cases: str | Iterable[str] = (),
+    fetch: bool = False,
 ) -> Imported:
     """Turns CSV files, spreadsheets and tunes into RDF in the terms of the ontologies among the sources.
 
@@ -75,6 +75,8 @@ def import_(
 
     A Bayesian network, in a file or from pgmpy, becomes a model over the class `Case`, and `cases` names some members.
     So does a model of UnBBayes become one of ours, with any findings files, which may also be given beside that result.
+
+    With `fetch`, the ontologies and their imports may come from the network. Foreign files never do.
 
     Raises `FileError` with a fault for each column or cell that cannot be read or could mean two things, and
     `QueryError` for an option that fits nothing.
@@ -90,16 +92,22 @@ def import_(
         raise QueryError(Fault("bad-option", "Only a Bayesian network takes cases.", "Give one, or leave them out."))
     given = [x for x in sources if not (Path(x) in foreign if isinstance(x, str | os.PathLike) else is_pgmpy(x))]
     models, others = ({f: own for f, own in files.items() if own and f.is_model == wanted} for wanted in (True, False))
-    dataset = read(*given or [ONTOLOGIES / ("ontoprob.ttl" if models else "heritage.ttl")])
+    dataset = read(*given or [ONTOLOGIES / ("ontoprob.ttl" if models else "heritage.ttl")], fetch=fetch)
     namespace, members = _namespace(base or DEFAULT_BASE), [cases] if isinstance(cases, str) else list(cases)
-    request = Request(Ontology(dataset), namespace, tables or TableOptions(), music or MusicOptions(), members)
-    request = replace(request, media=media or MediaOptions())
-    request = replace(request, is_base_given=bool(base))
+    request = Request(
+        Ontology(dataset),
+        namespace,
+        tables or TableOptions(),
+        music or MusicOptions(),
+        media or MediaOptions(),
+        members,
+        is_base_given=bool(base),
+    )
     readings = [format.read(own, request) for format, own in models.items()]
     prefixes = dict(request.ontology.names.prefixes) | {p: iri for each in readings for p, iri in each.prefixes.items()}
     if models and others:
         model = to_rdflib(pl.concat(each for reading in readings for each in reading.triples), prefixes)
-        request = replace(request, ontology=Ontology(read(*given, model)))
+        request = replace(request, ontology=Ontology(read(*given, model, fetch=fetch)))
     readings += _read(others, request)
     prefixes = {p: iri for each in readings for p, iri in each.prefixes.items()} | prefixes
     triples = pl.concat(each for reading in readings for each in reading.triples)
@@ -109,8 +117,7 @@ def import_(
     if namespace not in prefixes.values():
         prefixes.setdefault("data", namespace)
     paths = [*foreign, *(path for reading in readings for path in reading.files)]
-    documents = [Document(str(path), path.expanduser(), {}, Graph(dataset.graph.terms, {})) for path in paths]
-    inputs = replace(dataset, documents=(*dataset.documents, *documents))
+    inputs = with_files(paths, dataset)
     triples = triples.unique(maintain_order=True) if models else triples
     return Imported(triples, prefixes, tuple(summary), warnings, inputs, is_model=bool(models))
 

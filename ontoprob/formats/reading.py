@@ -9,13 +9,17 @@ from typing import Any
 
 import polars as pl
 
-from ontoprob.errors import Fault, FileError, LimitError
+from ontoprob.errors import Fault, FileError
+from ontoprob.formats.files import extension, read_head, read_whole
 from ontoprob.formats.media.options import MediaOptions
 from ontoprob.formats.music.options import MusicOptions
 from ontoprob.formats.tables.ontology import Ontology
 from ontoprob.formats.tables.options import TableOptions
 from ontoprob.formats.tables.sheets import Sheet
-from ontoprob.graph.syntaxes import MAX_BYTES, decoded, read_bytes
+from ontoprob.graph.syntaxes import decoded
+
+MAX_BYTES = 1 << 30
+"""Of a network, a base, or a project or findings of UnBBayes."""
 
 
 @dataclass(frozen=True)
@@ -25,10 +29,10 @@ class Request:
     """What the IRIs of new individuals start with."""
     tables: TableOptions
     music: MusicOptions
-    cases: Sequence[str] = ()
+    media: MediaOptions
+    cases: Sequence[str]
     """Individuals for a Bayesian network to be about."""
-    media: MediaOptions = field(default_factory=MediaOptions)
-    is_base_given: bool = False
+    is_base_given: bool
 
 
 @dataclass(frozen=True)
@@ -59,19 +63,14 @@ class Format:
     def claims(self, path: Path) -> bool:
         if self.recognises and self.recognises(path):
             return True
-        name = path.name.lower().removesuffix(".gz")
-        if self.xml_mark and name.endswith(".xml"):
-            # Without its zero bytes, UTF-16 looks like ASCII.
-            return self.xml_mark in read_bytes(path.expanduser(), str(path), 4096).replace(b"\0", b"").lower()
-        return name.endswith(self.extensions)
+        if self.xml_mark and extension(path) == ".xml":
+            return self.xml_mark in read_head(path, 4096).lower()
+        return extension(path) in self.extensions
 
 
 def read_foreign(path: Path) -> str:
     """The text of a file from a tool that may save in the code page of Windows."""
-    name = str(path)
-    data = read_bytes(path.expanduser(), name, MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise LimitError(Fault("file-too-large", "It holds more than 1 GB.", "Import a smaller one.", file=name))
+    name, data = str(path), read_whole(path, MAX_BYTES)
     try:
         return decoded(data, name)
     except FileError:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -11,16 +12,19 @@ import numpy as np
 from ontoprob.arrays import ints, offsets
 from ontoprob.errors import Fault, FileError, did_you_mean
 from ontoprob.formats.bkb.base import Base, Place
+from ontoprob.formats.files import extension
 from ontoprob.formats.reading import read_foreign
 from ontoprob.graph.syntaxes import Text
 
 EXTENSIONS = (".bkb", ".bkf")
 _END = "FREE_SUPPORTS:"
-_RULE = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?) TAIL ?: ?(\d{1,9})", re.I | re.A)
+_MOST_NUMBERS = 100
+"""In the name of a variable whose length is stated wrongly."""
+_RULE = re.compile(r"([-+]?(?:\d++\.?\d*|\.\d+)(?:e[-+]?\d+)?) TAIL ?: ?(\d{1,9})", re.I | re.A)
 
 
 def is_text(path: Path) -> bool:
-    return path.name.lower().removesuffix(".gz").endswith(EXTENSIONS)
+    return extension(path) in EXTENSIONS
 
 
 def read_base(path: Path) -> tuple[Base, list[Fault]]:
@@ -104,7 +108,8 @@ class _Reader:
     def _miscounted_condition(self) -> int:
         line = self._lines[self._at]
         rest = line.partition(" ")[2]
-        splits = [(rest[: length.start()], rest[length.end() + 1 :]) for length in re.finditer(r" \d+(?= )", rest)]
+        lengths = islice(re.finditer(r" \d+(?= )", rest), _MOST_NUMBERS)
+        splits = [(rest[: length.start()], rest[length.end() + 1 :]) for length in lengths]
         for variable, state in splits:
             if state in self._nodes.get(variable, ()):
                 return self._nodes[variable][state]

@@ -2,40 +2,32 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from urllib.parse import quote
-
-import polars as pl
 
 from ontoprob.formats.bkb.base import Base, joined
 from ontoprob.formats.bkb.text import read_base
 from ontoprob.formats.reading import Reading, Request
-from ontoprob.graph.spelling import NOT_IN_IRI, literal
+from ontoprob.formats.statements import Triple as Triple
+from ontoprob.formats.statements import escaped
+from ontoprob.formats.statements import frame_of as frame_of
+from ontoprob.graph.spelling import literal
 from ontoprob.graph.vocabulary import RDF, RDFS, XSD, Namespace
 from ontoprob.results.wording import counted
 
 BKB = Namespace("https://w3id.org/ontoprob/bkb#")
 PREFIXES = {"bkb": BKB.iri, "rdfs": RDFS.iri, "xsd": XSD.iri}
 
-Triple = tuple[str, str, str]
-
 
 def read_bases(paths: Sequence[Path], request: Request) -> Reading:
     bases, warnings = zip(*map(read_base, paths), strict=True)
     summary = [f"{path}: {size_text(base)}." for path, base in zip(paths, bases, strict=True)]
-    triples, prefixes = frame_of(list(triples_of(joined(bases), request.base))), {"": request.base, **PREFIXES}
+    triples, prefixes = frame_of(triples_of(joined(bases), request.base)), {"": request.base, **PREFIXES}
     return Reading((), [triples], summary, [fault for own in warnings for fault in own], prefixes)
 
 
 def size_text(base: Base) -> str:
     return f"{counted(len(base.variables), 'variable')} and {counted(len(base.heads), 'rule')}"
-
-
-def frame_of(triples: Sequence[Triple]) -> pl.DataFrame:
-    schema = dict.fromkeys(["subject", "predicate", "object"], pl.String)
-    return pl.DataFrame(list(dict.fromkeys(triples)), schema, orient="row")
 
 
 def double(number: float) -> str:
@@ -77,5 +69,4 @@ def triples_of(base: Base, namespace: str) -> Iterator[Triple]:
 
 
 def _local(name: str) -> str:
-    """Different names stay different, whichever file they are in."""
-    return re.sub(rf"[{NOT_IN_IRI}\x7f-\xa0%#?=\[\]]", lambda found: quote(found[0], safe=""), name)
+    return escaped(name, also="=")

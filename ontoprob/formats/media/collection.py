@@ -10,11 +10,12 @@ from pathlib import Path
 import polars as pl
 
 from ontoprob.errors import Fault, FileError, QueryError
+from ontoprob.formats.files import extension
 from ontoprob.formats.imported import DEFAULT_BASE
 from ontoprob.formats.media.arranging import arrange
 from ontoprob.formats.media.cues import read_subtitles
 from ontoprob.formats.media.elan import read_elan
-from ontoprob.formats.media.files import ELAN, FOOTAGE, SUBTITLES, Folders, address, extension
+from ontoprob.formats.media.files import ELAN, FOOTAGE, SUBTITLES, Folders, address
 from ontoprob.formats.media.footage import read_footage
 from ontoprob.formats.media.mpeg7 import read_mpeg7
 from ontoprob.formats.media.options import MediaOptions

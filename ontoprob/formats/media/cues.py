@@ -7,10 +7,10 @@ import re
 from pathlib import Path
 
 from ontoprob.errors import Fault, FileError
-from ontoprob.formats.media.files import KINDS, Track, address, read_annotations
+from ontoprob.formats.files import decode, read_whole
+from ontoprob.formats.media.files import KINDS, MAX_BYTES, Track, address
 from ontoprob.formats.media.options import MediaOptions
 from ontoprob.formats.media.units import SECOND, Cue, Note, Recording, language_tag
-from ontoprob.formats.tables.grids import decode
 from ontoprob.graph.syntaxes import Text
 
 _STAMP = r"(?:(\d{1,4}):)?([0-5]?\d):([0-5]?\d)(?:[.,](\d{1,6}))?"
@@ -20,6 +20,8 @@ _INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\ufeff]")
 """Editors of right-to-left scripts leave marks of direction on any line."""
 _BLANK_LINE = re.compile(r"(?m)^[^\S\n]*\n")
 _MARKUP = re.compile(r"<rt\b[^<>]*>[^<]*|<(?:/ ?)?[A-Za-z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}")
+_ENDLESS_REFERENCE = re.compile(r"&#[0-9]{100,};?")
+"""It is no character, and `html.unescape` raises on one of thousands of digits."""
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]+)>")
 _WESTERN = re.findall(
     r"\w+", "af br ca da de en es eu fi fil fo fr ga gd gl id is it la lb ms nb nl nn no oc pt sq sv sw"
@@ -28,7 +30,7 @@ _CURE = "Write it as 00:01:02.500 --> 00:01:04.000, with a comma for the point i
 
 
 def read_subtitles(path: Path, track: Track, options: MediaOptions) -> Recording:
-    content, encoding = decode(path, read_annotations(path), options.encoding)
+    content, encoding = decode(path, read_whole(path, MAX_BYTES), options.encoding)
     text = Text(str(path), path, _INVISIBLE.sub("", content))
     recording = Recording(track.film, locator=address(track.footage) if track.footage else None)
     if not (options.encoding or encoding.startswith("utf") or content.isascii()):
@@ -70,7 +72,7 @@ def add_cues(recording: Recording, text: Text, kind: str | None, language: str |
             payload, *others = _BLANK_LINE.split(payload.replace("\n \n", "\n").removeprefix(" \n"), maxsplit=1)
         else:  # SRT has no other blocks, so words after an empty line are still the cue's. The next number is not.
             payload, others = payload if stop == len(content) else re.sub(r"(?m)^ *\d+\s*\Z", "", payload), [payload]
-        if others and (lost := re.search(r"(?m)^ *\d+:\d\d\S*[^\w\n]+\d+:\d\d[:.,]\d", others[0])):
+        if others and (lost := re.search(r"(?m)^ *\d+:\d\d\S{0,20}[^\w\n]++\d+:\d\d[:.,]\d", others[0])):
             offset = stop - len(others[0]) + lost.start() if is_webvtt else timing.end() + lost.start()
             raise FileError(text.fault_at("bad-subtitles", "The times of a cue have no arrow.", _CURE, offset))
         if notes := _notes(payload, context, language):
@@ -86,6 +88,7 @@ def _time(hours: str | None, minutes: str, whole: str, fraction: str | None) -> 
 
 
 def _notes(payload: str, context: str, language: str | None) -> list[Note]:
+    payload = _ENDLESS_REFERENCE.sub("\ufffd", payload)
     bare = _MARKUP.sub("", re.sub(r"(?i)<br ?/?>|\\[Nh]", " ", payload))
     said = [(context, bare, language), *(("person", name, None) for name in _VOICE.findall(payload))]
     return [Note(kind, words, tag) for kind, text, tag in said if (words := " ".join(html.unescape(text).split()))]

@@ -7,8 +7,8 @@ from collections import defaultdict
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from ontoprob.formats.media.elements import Markup, words_of
 from ontoprob.formats.media.files import locate, stem
+from ontoprob.formats.media.markup import Markup, words_of
 from ontoprob.formats.media.units import MAX_DEPTH, Note, Recording, Unit, language_tag
 
 _CURE = "Open it in ELAN, and save it from there."

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from ontoprob.errors import Fault, LimitError
+from ontoprob.formats.files import extension, read_head
 from ontoprob.formats.media.units import language_tag
-from ontoprob.graph.syntaxes import XML_PROLOG, read_bytes
+from ontoprob.graph.syntaxes import XML_PROLOG
 
 SUBTITLES = (".vtt", ".webvtt", ".srt")
 MPEG7 = (".mp7", ".mpeg7")
@@ -42,10 +42,6 @@ class Track(NamedTuple):
     language: str | None
 
 
-def extension(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
 def stem(path: Path) -> str:
     return re.sub(r"(?is)(?<=.)(\.mp7|\.mpeg7)?\.\w+?(\.gz)?\Z", "", path.name, count=1)
 
@@ -54,17 +50,8 @@ def is_media(path: Path) -> bool:
     """By its extension, or if that is .xml by its root element."""
     if extension(path) != ".xml":
         return extension(path) in EXTENSIONS
-    # Without its zero bytes, UTF-16 looks like ASCII.
-    head = read_bytes(path.expanduser(), str(path), 1 << 14).replace(b"\0", b"").decode("ascii", "ignore")
+    head = read_head(path, 1 << 14).decode("ascii", "ignore")
     return bool(re.match(rf"{XML_PROLOG}<(?:[\w.-]+:)?(?i:mpeg7)[\s>/]", head))
-
-
-def read_annotations(path: Path) -> bytes:
-    data = read_bytes(path.expanduser(), str(path), MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        message = f"It holds more than {MAX_BYTES >> 20} MB of annotations."
-        raise LimitError(Fault("file-too-large", message, "Split it.", file=str(path)))
-    return data
 
 
 class Folders:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ontoprob.errors import EvidenceError, Fault
+from ontoprob.formats.closure import reachable
 from ontoprob.formats.identifiers import plain_name
 from ontoprob.formats.media.units import CONTEXTS, ICH, MAX_DEPTH, MEDIA, SECOND, Note, Recording, Unit
 from ontoprob.graph.dataset import Dataset
@@ -69,10 +70,7 @@ def _pairs(graph: Graph, predicate: int | str) -> Iterator[tuple[int, int]]:
 
 
 def _below(graph: Graph, relation: str, top: str) -> list[int]:
-    found = [graph.terms[top]]
-    for term in found:
-        found += set(graph.subjects(relation, term).tolist()).difference(found)
-    return found
+    return reachable([graph.terms[top]], lambda term: graph.subjects(relation, term).tolist())
 
 
 def _members(graph: Graph, class_: str) -> set[int]:

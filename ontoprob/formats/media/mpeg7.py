@@ -7,8 +7,8 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from ontoprob.errors import Fault
-from ontoprob.formats.media.elements import Markup, words_of
 from ontoprob.formats.media.files import locate, stem
+from ontoprob.formats.media.markup import Markup, words_of
 from ontoprob.formats.media.mpeg7_notes import Notes, is_decomposition
 from ontoprob.formats.media.mpeg7_times import Clock
 from ontoprob.formats.media.units import MAX_DEPTH, SECOND, Recording, Unit, language_tag

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from ontoprob.formats.media.elements import Markup, words_of
+from ontoprob.formats.media.markup import Markup, words_of
 from ontoprob.formats.media.units import CONTEXTS, Note, language_tag
 
 _TEXTS = {"freetextannotation": "description", "text": "description", "keyword": "keyword", "title": "title"}
@@ -68,7 +68,7 @@ class Notes:
 
     def _confidence(self, element: Element, default: float) -> float:
         text = element.get("confidence", "").strip()
-        if text and not (re.fullmatch(r"\+?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text) and float(text) <= 1):
+        if text and not (re.fullmatch(r"\+?(\d++\.?\d*|\.\d+)([eE][-+]?\d+)?", text) and float(text) <= 1):
             message = f"The confidence {text[:40]!r} is not a number from 0 to 1."
             raise self._markup.error(element, message, "Write it as 0.8.")
         return float(text) if text else default

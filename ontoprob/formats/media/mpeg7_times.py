@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from datetime import date
 from fractions import Fraction
 from xml.etree.ElementTree import Element
 
-from ontoprob.formats.media.elements import Markup, words_of
+from ontoprob.formats.media.markup import Markup, words_of
 
 _N = r"(\d{1,15})"
 _POINT = re.compile(rf"(?:(\d{{4}})-(\d\d)-(\d\d))?T{_N}(?::{_N}(?::{_N}(?::{_N})?)?)?(?:F{_N})?")
@@ -26,6 +27,7 @@ class Clock:
     def __init__(self, markup: Markup, parents: dict[Element, Element], video: Element) -> None:
         self._markup, self._parents, self._video = markup, parents, video
         self._starts: dict[Element, Fraction] = {}
+        self._children: dict[Element, dict[str, list[Element]]] = {}
         self._origin: Fraction | None = None
         """Where points carry a date: the moment at which the file begins."""
 
@@ -101,15 +103,27 @@ class Clock:
             return Fraction()
         target: Element | None = holder
         for step in path.lower().split("/"):
-            found = re.fullmatch(r"(?:\w+:)?(\w+(?:\[[1-9]\d{0,8}\])?|\.)", step)
             if target is not None:
-                target = self._parents.get(target) if step == ".." else target.find(found[1]) if found else None
+                target = self._step(target, step)
         while target is not None and target.tag.startswith("media"):
             target = self._parents.get(target)
         if target is None or (target not in self._starts and target is not self._video):
             message = f"The mediaTimeBase {path[:80]!r} leads to no MediaLocator, and to no earlier segment's time."
             raise self._markup.error(holder, message, "Give a relative path to one, or use MediaTimePoint.")
         return self._starts.get(target, Fraction())
+
+    def _step(self, element: Element, step: str) -> Element | None:
+        """One step of a path. `Element.find` would search the whole element for each numbered one."""
+        if step in (".", ".."):
+            return element if step == "." else self._parents.get(element)
+        if not (found := re.fullmatch(r"(?:\w+:)?(\w+)(?:\[([1-9]\d{0,8})\])?", step)):
+            return None
+        if element not in self._children:
+            self._children[element] = defaultdict(list)
+            for child in element:
+                self._children[element][child.tag].append(child)
+        namesakes, place = self._children[element][found[1]], int(found[2] or 1) - 1
+        return namesakes[place] if place < len(namesakes) else None
 
     def _holder(self, element: Element | None, attribute: str) -> Element | None:
         while element is not None and attribute not in element.attrib:

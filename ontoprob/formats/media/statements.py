@@ -11,6 +11,7 @@ from urllib.parse import quote
 import polars as pl
 
 from ontoprob.formats.media.units import ICH, MEDIA, SECOND, Note, Recording, Unit, seconds
+from ontoprob.formats.statements import Triple, frame_of
 from ontoprob.graph.spelling import iri, literal
 from ontoprob.graph.vocabulary import OP, OWL, RDF, RDFS, XSD
 
@@ -23,7 +24,7 @@ class Statements:
         self._base, self._language = base, language
         # An IRI has one fragment at most, and that is needed for the times.
         self._folder = base.replace("#", "/")
-        self._rows: list[tuple[str, str, str]] = []
+        self._rows: list[Triple] = []
         self._tiers: dict[str, str] = {}
         self._names: Counter[str] = Counter()
 
@@ -55,16 +56,14 @@ class Statements:
                 (RDFS.label, literal(name)),
             )
         ]
-        rows = declared + self._rows
-        columns = {name: [row[n] for row in rows] for n, name in enumerate(("subject", "predicate", "object"))}
-        return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
+        return frame_of(declared + self._rows)
 
     def _describe(self, unit: Unit, subject: str, video: str, taken: Counter[str]) -> None:
         rows = self._rows
         for predicate, time in ((_START, unit.start), (_END, unit.end)):
             if time is not None:
                 rows.append((subject, predicate, f'"{seconds(time)}{"" if time % SECOND else ".0"}"^^{_DECIMAL}'))
-        confidences: dict[tuple[str, str, str], float] = {}
+        confidences: dict[Triple, float] = {}
         for note in unit.notes:
             statement = subject, self._property(note), self._value(note)
             confidences[statement] = max(note.confidence, confidences.get(statement, 0))
@@ -93,7 +92,7 @@ class Statements:
             return iri(note.value)
         return literal(normalize("NFC", note.value), language=note.language or self._language)
 
-    def _doubt(self, statement: tuple[str, str, str], confidence: float) -> None:
+    def _doubt(self, statement: Triple, confidence: float) -> None:
         node = "_:doubt" + hashlib.blake2b(" ".join(statement).encode(), digest_size=10).hexdigest()
         predicates = _TYPE, OWL.annotatedSource, OWL.annotatedProperty, OWL.annotatedTarget, OP.confidence
         values = OWL.Axiom, *statement, literal(f"{confidence:.12f}".rstrip("0").rstrip("."), _DECIMAL)

@@ -11,6 +11,8 @@ from typing import NamedTuple, TypeVar
 from ontoprob.errors import Fault, FileError
 from ontoprob.results.wording import counted
 
+MAX_BYTES = 20 << 20
+"""Of a file of music."""
 LETTERS = "CDEFGAB"
 _FIFTHS = "FCGDAEB"
 _MODES = {"lyd": -1, "": 0, "mix": 1, "dor": 2, "m": 3, "phr": 4, "loc": 5}
@@ -56,7 +58,7 @@ class Key(NamedTuple):
     @staticmethod
     def parse(text: str) -> Key | None:
         """As ABC spells it. Bagpipe music, HP, is in A mixolydian."""
-        text = re.sub(r"\b(\w+=\S+|treble|bass|alto)\b", "", text).strip()
+        text = re.sub(r"\b(\w++=\S+|treble|bass|alto)\b", "", text).strip()
         if not (found := re.match(r"([A-Ga-g])([#♯b♭]?) *([A-Za-z]*)", re.sub("^H[Pp]", "Amix", text))):
             return None
         mode = Key.signed(0, found[3]).mode
@@ -64,8 +66,8 @@ class Key(NamedTuple):
         return Key(fifths - _MODES[mode], mode)
 
     def step(self, letter: str, octave: int) -> int:
-        """Steps of the scale from the tonic in the octave of middle C."""
-        return LETTERS.index(letter) - LETTERS.index(str(self)[0]) + 7 * (octave - 4)
+        """Steps of the scale from the tonic in the octave of middle C. A fifth is four steps."""
+        return LETTERS.index(letter) - 4 * (self.sharps + _MODES[self.mode]) % 7 + 7 * (octave - 4)
 
     def step_of_number(self, number: int) -> int:
         """The step of a MIDI note, spelled as near to the signature as it can be: in C, from E flat to G sharp."""
@@ -105,12 +107,16 @@ class Melody:
 def melody_part(parts: Sequence[T], asked: int | None, likeliest: int = 0) -> tuple[T, list[str]]:
     """One of the parts that have notes, with a remark if there was a choice."""
     if not parts:
-        raise FileError(Fault("bad-tune", "It has no notes with a pitch.", "Give a file that holds the melody."))
+        raise bad_tune("It has no notes with a pitch.", "Give a file that holds the melody.")
     if asked and asked > len(parts):
         message = f"It has {counted(len(parts), 'part')} with notes."
-        raise FileError(Fault("bad-tune", message, f"Give a --part of at most {len(parts)}."))
+        raise bad_tune(message, f"Give a --part of at most {len(parts)}.")
     number = asked or likeliest + 1
     return parts[number - 1], [f"part {number} of {len(parts)} (--part)"] * (len(parts) > 1)
+
+
+def bad_tune(message: str, cure: str, line: int | None = None) -> FileError:
+    return FileError(Fault("bad-tune", message, cure, line=line))
 
 
 def no_metre() -> FileError:

@@ -12,6 +12,7 @@ from typing import TypeVar
 import polars as pl
 
 from ontoprob.errors import Fault, FileError, QueryError
+from ontoprob.formats.files import bare_name
 from ontoprob.formats.music.features import features, whole_bars
 from ontoprob.formats.music.files import read_melodies
 from ontoprob.formats.music.melody import Given, Key, Melody, Metre
@@ -49,8 +50,8 @@ def read_tunes(paths: list[Path], request: Request) -> Reading:
             if fault := _unfit(melody, len(kept), others["overlong bar"], metre, metres, path, line):
                 faults.append(fault)
                 continue
-            stem = Path(path.name.removesuffix(".gz")).stem
-            name = next(each for each in _names(f"{stem}-{number}" if melodies[1:] else stem) if each not in tunes)
+            stem = bare_name(path)
+            name = next(each for each in _names(f"{stem}-{number}" if len(melodies) > 1 else stem) if each not in tunes)
             tunes[name] = {"id": name, "title": melody.title, "metre": metre, "key": melody.key}
             tunes[name] |= {"n_bars": len(kept), "source_label": melody.label}
             bars += ({"tune_id": name, "bar": place, **features(bar)} for place, bar in enumerate(kept))

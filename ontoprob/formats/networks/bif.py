@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from operator import getitem
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from ontoprob.formats.networks.network import Network, Node, spelled_rows
 from ontoprob.graph.syntaxes import Text
 
 _HEADING = re.compile(r"(?is)(network|variable|probability)\b\s*(.*)")
-_TYPE = re.compile(r"(?is)type\s+(\w+)\s*(?:\[\s*(\d+)\s*\]\s*\{(.*)\})?")
+_TYPE = re.compile(r"(?is)type\s+(\w+)\s*(?:\[\s*(\d{1,9})\s*\]\s*\{(.*)\})?")
 _ENTRY = re.compile(r"(?is)\((.*)\)(.*)|(table|default|property)\b(.*)")
 _BOUND = r"\s*[-+]?(?:[\d.]+(?:e[-+]?\d+)?|inf)\s*"
 _NAME = re.compile(rf"(?i)(?:[(\[]{_BOUND},{_BOUND}[)\]]|[^,])+")
@@ -69,15 +70,20 @@ def _variable(network: Network, name: str, block: Block) -> Node:
 
 
 def _fill(network: Network, node: Node, block: Block) -> None:
-    size, places = len(node.states), {key: place for place, key in enumerate(network.keys(node))}
-    table, rows, words = np.full((len(places), size), np.nan), dict[int, None](), list[str]()
+    size, places, count = len(node.states), list[dict[str, int]](), 1
+    for parent in reversed(node.parents):  # What each state adds to the number of a row.
+        states = network.nodes[parent].states
+        places.append({state: place * count for place, state in enumerate(states)})
+        count *= len(states)
+    places.reverse()
+    table, default, rows, words = np.full((count, size), np.nan), None, dict[int, None](), list[str]()
     for statement in block.statements:
         if not (entry := _ENTRY.fullmatch(statement)):
             raise network.error(f"Its table has `{statement[:40]}`, which is no row.", node.name, node.line)
         numbers = (entry[2] or entry[4] or "").replace(",", " ").split()
         if entry[1] is not None:
             key = (unquoted(entry[1]),) if len(node.parents) == 1 else tuple(_listed(entry[1]))
-            if (place := places.get(key)) is None or place in rows or len(numbers) != size:
+            if (place := _row(places, key)) is None or place in rows or len(numbers) != size:
                 message = f"Its row ({entry[1]}) {_complaint(network, node, key, len(numbers))}"
                 raise network.error(message, node.name, node.line)
             rows[place] = None
@@ -85,11 +91,21 @@ def _fill(network: Network, node: Node, block: Block) -> None:
         elif entry[3].lower() == "table":  # Here alone, the node's own state changes slowest.
             table = network.numbers(node, numbers).reshape(size, -1).T.copy()
         elif entry[3].lower() == "default":
-            table = np.where(np.isnan(table), network.numbers(node, numbers, size), table)
+            row = network.numbers(node, numbers, size)
+            default = row if default is None else default
+    if default is not None:
+        np.copyto(table, default, where=np.isnan(table))
     table[list(rows)] = network.numbers(node, words, len(words)).reshape(-1, size)
     for place in np.isnan(table).all(axis=1).nonzero()[0][:1]:
-        raise network.error(f"Its table has no row for ({', '.join(list(places)[place])}).", node.name, node.line)
+        raise network.error(f"Its table has no row for ({network.row_name(node, place)}).", node.name, node.line)
     node.table = table.ravel()
+
+
+def _row(places: list[dict[str, int]], key: tuple[str, ...]) -> int | None:
+    try:
+        return sum(map(getitem, places, key)) if len(key) == len(places) else None
+    except KeyError:
+        return None
 
 
 def _complaint(network: Network, node: Node, key: tuple[str, ...], count: int) -> str:

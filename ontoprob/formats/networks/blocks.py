@@ -30,7 +30,8 @@ def without_comments(content: str, comment: str) -> str:
     """The lines keep their numbers."""
     if not re.search(comment, content, re.DOTALL):
         return content
-    return re.sub(f"({STRING})|{comment}", lambda found: found[1] or "\n" * found[0].count("\n"), content, flags=re.S)
+    kept = f'{STRING}|".*'  # A string that is never closed is not searched again from each quote in it.
+    return re.sub(f"({kept})|{comment}", lambda found: found[1] or "\n" * found[0].count("\n"), content, flags=re.S)
 
 
 def read_blocks(text: Text, content: str, format: str) -> Iterator[Block]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from ontoprob.formats.files import bare_name, extension
 from ontoprob.formats.networks import bif, hugin, uai, xdsl, xmlbif
 from ontoprob.formats.networks.key import read_evidence
 from ontoprob.formats.networks.network import Network
@@ -19,12 +20,12 @@ EXTENSIONS = tuple(each for name in WRITERS for each in EXPORT_FORMATS[name] if 
 
 def read_network(path: Path) -> Network:
     name, content = str(path), read_foreign(path)
-    text, bare = Text(name, path, content), path.name.lower().removesuffix(".gz")
+    text = Text(name, path, content)
     if content.lstrip().startswith("<"):  # Weka saves XMLBIF as .bif too.
         network = xdsl.read(text) if "<smile" in content[:4096].lower() else xmlbif.read(text)
     else:
-        network = hugin.read(text) if bare.endswith(EXPORT_FORMATS["net"]) else bif.read(text)
+        network = hugin.read(text) if extension(path) in EXPORT_FORMATS["net"] else bif.read(text)
     if network.name in ("", "unknown"):
-        network.name = path.name.partition(".")[0]
+        network.name = bare_name(path).partition(".")[0]
     network.evidence = read_evidence(path, network)
     return network

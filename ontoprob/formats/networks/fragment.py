@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, product
 from pathlib import Path
-from urllib.parse import quote
 
 import numpy as np
-import polars as pl
 
 from ontoprob.arrays import Floats
 from ontoprob.errors import Fault, FileError, QueryError
@@ -17,16 +14,15 @@ from ontoprob.formats.networks import objects
 from ontoprob.formats.networks.files import read_network
 from ontoprob.formats.networks.network import Network, Node, spelled_rows
 from ontoprob.formats.reading import Reading, Request
+from ontoprob.formats.statements import Triple, escaped, frame_of, model_header
 from ontoprob.graph.abbreviation import Abbreviator
-from ontoprob.graph.spelling import NOT_IN_IRI, literal
+from ontoprob.graph.spelling import literal
 from ontoprob.graph.vocabulary import OP, OWL, RDF, RDFS
 from ontoprob.results.wording import counted
 from ontoprob.theory.operators import TOLERANCE
 
 MOST_ROUNDING = 0.02
 """How far a row may sum from 1 and still be scaled."""
-
-Triple = tuple[str, str, str]
 
 
 def read_networks(sources: Sequence[Path | object], request: Request) -> Reading:
@@ -36,12 +32,9 @@ def read_networks(sources: Sequence[Path | object], request: Request) -> Reading
     model = _Model(networks, request.base)
     triples = [*model.header(), *(triple for network in networks for triple in model.fragment(network))]
     triples += model.cases(request.cases)
-    frame = pl.DataFrame(list(dict.fromkeys(triples)), ["subject", "predicate", "object"], orient="row")
-    return Reading(triples=[frame], summary=model.summary, warnings=model.warnings, prefixes={"": request.base})
-
-
-def _local(name: str) -> str:
-    return re.sub(rf"[{NOT_IN_IRI}\x7f-\xa0%#?\[\]]", lambda found: quote(found[0], safe=""), name)
+    return Reading(
+        triples=[frame_of(triples)], summary=model.summary, warnings=model.warnings, prefixes={"": request.base}
+    )
 
 
 class _Model:
@@ -57,7 +50,7 @@ class _Model:
                 raise FileError(Fault("bad-network", f"{first.source} has this node too.", cure, name, network.source))
         names = dict.fromkeys(x for each in networks for node in each.nodes.values() for x in (node.name, *node.states))
         # A space becomes `_`, unless two names would then be one.
-        self._iris = {name: f"<{base}{_local(name)}>" for name in names}
+        self._iris = {name: f"<{base}{escaped(name)}>" for name in names}
         self._taken = set(self._iris.values())
         for name in names:
             if " " in name and (iri := self._iri(name)) not in self._taken:
@@ -67,10 +60,7 @@ class _Model:
         self._case = self._fresh("Case")
 
     def header(self) -> Iterator[Triple]:
-        ontology = f"<{self._base.rstrip('#/')}>"
-        yield ontology, RDF.type, OWL.Ontology
-        yield ontology, OWL.imports, f"<{OP.iri.rstrip('#')}>"
-        yield ontology, OP.prefix, literal(f": <{self._base}>")
+        yield from model_header(self._base)
         yield self._case, RDF.type, OWL.Class
         yield self._case, RDFS.comment, literal("Each member has its own copy of the network.")
 
@@ -124,7 +114,7 @@ class _Model:
         is_empty = (totals == 0) & totals.any()
         is_wrong = ~is_empty & ((totals == 0) if network.has_weights else abs(totals - 1) > MOST_ROUNDING)
         for row in np.concatenate([is_wrong.nonzero()[0], is_empty.nonzero()[0]])[:1]:
-            key = f" for ({', '.join(list(network.keys(node))[row])})" * bool(node.parents)
+            key = f" for ({network.row_name(node, row)})" * bool(node.parents)
             if is_wrong[row]:
                 raise network.error(f"Its probabilities{key} sum to {totals[row]:.6g}, not 1.", node.name, node.line)
             message = f"{counted(int(is_empty.sum()), 'row')} of its table, the first{key}, held only zeros."
@@ -144,7 +134,7 @@ class _Model:
         return f"\n        table {', '.join(states)} given {given} [\n{''.join(lines)}        ]"
 
     def _iri(self, name: str) -> str:
-        return f"<{self._base}{_local(name.replace(' ', '_'))}>"
+        return f"<{self._base}{escaped(name.replace(' ', '_'))}>"
 
     def _fresh(self, name: str) -> str:
         iris = (self._iri(name + f"_{number}" * (number > 1)) for number in count(1))

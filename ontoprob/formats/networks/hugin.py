@@ -15,7 +15,7 @@ from ontoprob.graph.syntaxes import Text
 _NODE = re.compile(
     r"(?i)(?:discrete\s+)?(node|decision|utility|function|continuous|instance|temporal)(?:\s+node)?\s+([^\s:]+).*", re.S
 )
-_POTENTIAL = re.compile(r"(?i)potential\s*\(([^|()]*)\|?([^|()]*)\)")
+_POTENTIAL = re.compile(r"(?i)potential\s*\(([^|()]*+)\|?([^|()]*+)\)")
 _CLASS = re.compile(rf"\s*class\s+(\w+)\s*\{{((?:\s*\w+\s*=(?:[^;\"]++|{STRING}|(?!))*+;|(?!))*+)(.*)\}}\s*", re.DOTALL)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ontoprob.errors import Fault, FileError
 from ontoprob.formats.networks.network import Network
-from ontoprob.graph.syntaxes import MAX_BYTES, read_bytes
+from ontoprob.graph.syntaxes import MAX_BYTES, is_file, read_bytes
 
 _FORMAT = "ontoprob network key 1"
 
@@ -25,13 +25,13 @@ def key_text(network: Network, meanings: Mapping[str, object]) -> str:
 def read_evidence(path: Path, network: Network) -> dict[str, str]:
     """That of the key beside a network, if it has one. A JSON file of another tool is passed over."""
     key = beside(path.expanduser(), ".json")
-    if not key.is_file() or _FORMAT.encode() not in (data := read_bytes(key, str(key), MAX_BYTES)):
+    if not is_file(key) or _FORMAT.encode() not in (data := read_bytes(key, str(key), MAX_BYTES)):
         return {}
     try:
         evidence = dict(json.loads(data)["evidence"])
         if all(state in network.nodes[name].states for name, state in evidence.items()):
             return evidence
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         pass
     message, cure = f"Its evidence does not fit {path.name}.", "Export both again, or move this file away."
     raise FileError(Fault("bad-network", message, cure, file=str(key)))

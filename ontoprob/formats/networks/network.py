@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 
@@ -15,6 +15,11 @@ from ontoprob.arrays import Floats
 from ontoprob.errors import Fault, FileError, LimitError, did_you_mean
 from ontoprob.grounding.cases import MAX_CELLS
 
+MAX_TEXT = 256 << 20
+"""Of the tables of the model. A default row, or a potential without data, can stand for millions in a small file."""
+
+_LARGEST = 1e300
+"""Of a weight, so that a row has a finite sum."""
 _CURE = "Correct it in the tool that made it, and save it again."
 
 
@@ -46,6 +51,8 @@ class Network:
     evidence: Mapping[str, str] = field(default_factory=dict)
     """The observed state of some nodes."""
     warnings: list[Fault] = field(default_factory=list)
+    _text: float = 0
+    """The least that the tables so far take in the model."""
 
     def add(self, node: Node) -> None:
         if not node.name or node.name in self.nodes:
@@ -66,10 +73,19 @@ class Network:
         if (node := self.nodes[child]).table is not None:
             raise self.error("It has two tables.", child, line)
         node.parents, node.line = parents, line or node.line
-        if (cells := self.cells(node)) > MAX_CELLS:
-            message = f"Its table has {cells:,} cells, and the limit is {MAX_CELLS:,}."
-            raise LimitError(Fault("table-too-large", message, "Give it fewer parents.", child, self.source, line))
+        self._check_size(node)
         return node
+
+    def _check_size(self, node: Node) -> None:
+        message = f"Its table has more than {MAX_CELLS:,} cells."
+        if (cells := self.cells(node)) <= MAX_CELLS:
+            given = [self.nodes[name].states for name in node.parents]
+            key = sum(sum(map(len, states)) / len(states) + len(":, ") for states in given)
+            self._text += cells / len(node.states) * key + cells * len("0, ")
+            if self._text <= MAX_TEXT:
+                return
+            message = f"With its table, written out row by row, the model would pass {MAX_TEXT >> 20} MB."
+        raise LimitError(Fault("table-too-large", message, "Give it fewer parents.", node.name, self.source, node.line))
 
     def cells(self, node: Node) -> int:
         return math.prod(len(self.nodes[name].states) for name in node.parents) * len(node.states)
@@ -77,6 +93,9 @@ class Network:
     def keys(self, node: Node) -> Iterator[tuple[str, ...]]:
         """The states of the parents in each row."""
         return product(*(self.nodes[name].states for name in node.parents))
+
+    def row_name(self, node: Node, row: int) -> str:
+        return ", ".join(next(islice(self.keys(node), row, None)))
 
     def numbers(self, node: Node, words: Sequence[str], count: int | None = None) -> Floats:
         """`count` of them, or else a whole table."""
@@ -94,8 +113,10 @@ class Network:
         for node in self.nodes.values():
             if node.table is None:
                 raise self.error("It has no table.", node.name, node.line)
-            if not (np.isfinite(node.table) & (node.table >= 0)).all():
-                raise self.error("Its table has a number that is negative or not finite.", node.name, node.line)
+            if not ((node.table >= 0) & (node.table <= _LARGEST)).all():
+                raise self.error(
+                    "Its table has a number that is negative, too large or not finite.", node.name, node.line
+                )
         self.in_order()
 
     def in_order(self) -> list[Node]:

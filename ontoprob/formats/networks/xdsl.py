@@ -9,8 +9,8 @@ from xml.sax.saxutils import escape
 import numpy as np
 
 from ontoprob.errors import Fault
-from ontoprob.formats.networks.elements import line_of, read_elements, text_of
 from ontoprob.formats.networks.network import Network, Node, spelled_rows
+from ontoprob.formats.xml import line_of, read_elements, text_of
 from ontoprob.graph.syntaxes import Text
 
 _WIDTH, _HEIGHT, _GAP = 140, 50, 40
@@ -37,7 +37,8 @@ def read(text: Text) -> Network:
         results = text_of(element, "resultingstates").split()
         if len(results) * len(node.states) != network.cells(node) or not set(results) <= set(node.states):
             raise network.error("It does not give one of its states for each row.", node.name, node.line)
-        node.table = np.equal.outer(results, node.states).ravel().astype(np.float64)
+        places = {state: place for place, state in enumerate(node.states)}
+        node.table = np.equal.outer([places[each] for each in results], range(len(places))).ravel().astype(np.float64)
     if is_from_agrum and any(node.parents[1:] for node in network.nodes.values()):
         message = "pyAgrum saved it, so its tables are read in that tool's order of parents, the reverse of GeNIe's."
         cure = "Nothing, if it was made there. If pyAgrum read it from a file of GeNIe's, import that file instead."

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ontoprob.formats.networks.elements import line_of, read_elements, text_of, texts
 from ontoprob.formats.networks.network import Network, Node, spelled_rows
+from ontoprob.formats.xml import line_of, read_elements, text_of, texts
 from ontoprob.graph.syntaxes import Text
 
 

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import polars as pl
 
+from ontoprob.formats.closure import reachable
 from ontoprob.formats.prowl.findings import Findings
 from ontoprob.formats.prowl.mebn import ABSURD, Resident, Theory, local
 from ontoprob.formats.prowl.report import Report
-from ontoprob.formats.prowl.signatures import Form, Triple
+from ontoprob.formats.prowl.signatures import Form
 from ontoprob.formats.prowl.vocabulary import Vocabulary
+from ontoprob.formats.statements import Triple
 from ontoprob.graph.graph import Graph
 from ontoprob.graph.parsed import Parsed
 from ontoprob.graph.reading import number_together
@@ -30,9 +33,20 @@ class Assertions:
         self._linked = {each.linked for each in theory.residents.values() if each.linked}
         linked = frozenset(terms[each] for each in self._linked)
         self._graph = close(Graph.of(terms, *triples), uncertain=linked).graph
+        self._members: dict[str, list[str]] = defaultdict(list)
+        known: dict[str, set[str]] = {}
         for entity, class_ in self._pairs(RDF.type):
-            if entity[0] == "<" and class_ in theory.classes and class_ not in self._classes(entity):
-                theory.entities.setdefault(entity, []).append(class_)
+            self._members[class_].append(entity)
+            if entity[0] == "<" and class_ in theory.classes and class_ not in known.get(entity, ()):
+                if class_ not in self._classes(entity):
+                    theory.entities.setdefault(entity, []).append(class_)
+                known[entity] = self._classes(entity)
+        self._denials: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        sources = dict(self._pairs(OWL.sourceIndividual))
+        targets = dict(self._pairs(OWL.targetIndividual) + self._pairs(OWL.targetValue))
+        for node, property_ in self._pairs(OWL.assertionProperty):
+            if node in sources and node in targets:
+                self._denials[property_].append((sources[node], targets[node]))
 
     def read(self, vocabulary: Vocabulary, findings: Findings, report: Report) -> None:
         for name, resident in self._theory.residents.items():
@@ -77,18 +91,15 @@ class Assertions:
             theory.entities.setdefault(term, []).append(class_)
 
     def _classes(self, entity: str) -> set[str]:
-        found = list(self._theory.entities.get(entity, ()))
-        for class_ in found:
-            found += (each for each in self._theory.classes.get(class_, ()) if each not in found)
-        return set(found)
+        return set(reachable(self._theory.entities.get(entity, ()), lambda each: self._theory.classes.get(each, ())))
 
     def _stated(self, resident: Resident, report: Report) -> Iterator[tuple[tuple[str, ...], str, bool]]:
         """Arguments, a value, and whether that is denied."""
         linked, count = resident.linked or "", len(resident.arguments)
         if linked in self._theory.classes:
-            yield from (((each,), TRUE, False) for each, class_ in self._pairs(RDF.type) if class_ == linked)
+            yield from (((each,), TRUE, False) for each in self._members[linked])
             return
-        said = [(*pair, False) for pair in self._pairs(linked)] + [(*pair, True) for pair in self._denials(linked)]
+        said = [(*pair, False) for pair in self._pairs(linked)] + [(*pair, True) for pair in self._denials[linked]]
         if is_direct(resident):
             for subject, object_, is_denied in said:
                 pair = (object_, subject) if is_inverse(resident) else (subject, object_)
@@ -108,12 +119,6 @@ class Assertions:
         for subject, object_ in self._pairs(link):
             found.setdefault(object_ if is_subject else subject, []).append(subject if is_subject else object_)
         return found
-
-    def _denials(self, linked: str) -> list[tuple[str, str]]:
-        sources = dict(self._pairs(OWL.sourceIndividual))
-        targets = dict(self._pairs(OWL.targetIndividual) + self._pairs(OWL.targetValue))
-        nodes = [node for node, property_ in self._pairs(OWL.assertionProperty) if property_ == linked]
-        return [(sources[node], targets[node]) for node in nodes if node in sources and node in targets]
 
     def _pairs(self, predicate: str) -> list[tuple[str, str]]:
         relation, texts = self._graph[predicate], self._graph.terms.texts

@@ -24,7 +24,7 @@ class Scope:
     """What the blocks and clauses around a block give it. Names are in lower case."""
 
     parents: Count
-    helpers: Mapping[str, Number] = field(default_factory=dict)
+    helpers: dict[str, Number] = field(default_factory=dict)
     counts: Mapping[str, Count] = field(default_factory=dict)
 
     def within(self, clause: Clause, count: Count) -> Scope:
@@ -50,15 +50,17 @@ class Blocks:
 
     def opened(self, block: Block, scope: Scope) -> Scope:
         """With the helpers that a block defines before its chain."""
+        scope = replace(scope, helpers=dict(scope.helpers))
         for name, expression in block.assignments:
             if name.lower() in self._states:
                 message = f"Its script sets the state {name} before a nested `if`."
                 raise UntranslatableError(message, "Set it inside each of the nested blocks.")
-            scope = self._with(name, self._number(expression, scope), scope)
+            scope.helpers[name.lower()] = self._number(expression, scope)
         return scope
 
     def shares(self, block: Block, scope: Scope) -> Shares:
         given: dict[str, Number] = {}
+        scope = replace(scope, helpers=dict(scope.helpers))
         for name, expression in block.assignments:
             number, state = self._number(expression, scope), self._state(name)
             if state in given:
@@ -72,11 +74,13 @@ class Blocks:
                 hint = did_you_mean(name, map(local, self._resident.states))
                 message = f"Its script sets {name}, which is not one of its states and is never used.{hint}"
                 self._report.doubt(message, "Correct the name, or remove it.")
-            scope = self._with(name, number, scope)
+            scope.helpers[name.lower()] = number
         return self._scaled(given)
 
     def _state(self, name: str) -> str | None:
-        if self._resident.range and (name.lower() in self._known or name.lower() not in (ABSURD, *self._read)):
+        if self._resident.range and (
+            name.lower() in self._known or (name.lower() != ABSURD and name.lower() not in self._read)
+        ):
             return self._entity(name)
         return self._states.get(name.lower())
 
@@ -103,9 +107,6 @@ class Blocks:
         if divisor.value != 1:
             given |= {state: numbers.apply("/", [each, divisor]) for state, each in given.items() if each.value != 0}
         return Shares(given, has_rest=is_partial and total.value is None)
-
-    def _with(self, name: str, number: Number, scope: Scope) -> Scope:
-        return replace(scope, helpers={**scope.helpers, name.lower(): number})
 
     def _number(self, expression: Expression, scope: Scope) -> Number:
         if isinstance(expression, Fraction):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -74,6 +75,9 @@ class Clauses:
     def __init__(self, resident: Resident, context: Context, vocabulary: Vocabulary, report: Report) -> None:
         self._resident, self._context, self._vocabulary, self._report = resident, context, vocabulary, report
         self._parents = {call.name.lower(): call.name for call in resident.parents}
+        self._inputs: dict[str, list[Parent]] = defaultdict(list)
+        for parent in context.parents:
+            self._inputs[parent.name].append(parent)
         self._ordinary = {name.lower(): name for name in resident.fragment.types}
         self._selected = joined("and", [Text(each) for each in context.selectors])
 
@@ -208,7 +212,7 @@ class Clauses:
             raise UntranslatableError(message, "Correct the name, or add the arc.")
         first = self._operand(left, clause)
         parent = self._vocabulary.theory.residents[first.name] if isinstance(first, _Node) else None
-        states = {local(each): each for each in parent.states} if parent else {}
+        states = self._vocabulary.states[parent.name] if parent else {}
         if self._is_known(right) and (right.arguments or right.name not in states):
             return first, self._operand(right, clause)
         if not parent or parent.range:
@@ -220,7 +224,7 @@ class Clauses:
         if right.name not in states:
             self._report.doubt(f"Its script has {right.name} for the state {local(state)}.", "Match the letter case.")
         term = self._vocabulary.state(parent, state)
-        return first, term if term in self._vocabulary.signatures[parent.name].states else None
+        return first, term if term in self._vocabulary.signatures[parent.name].state_set else None
 
     def _is_known(self, side: Side) -> bool:
         return side.name.lower() in self._parents or side.name.lower() in self._ordinary
@@ -232,7 +236,7 @@ class Clauses:
             return _Ordinary(
                 side.name if side.name in self._resident.fragment.types else self._ordinary[side.name.lower()]
             )
-        parents = [parent for parent in self._context.parents if parent.name == name]
+        parents = self._inputs[name]
         if side.arguments and parents:
             parents = [parent for parent in parents if _lowered(parent.labels) == _lowered(side.arguments)]
             if not parents:

@@ -6,11 +6,14 @@ They are answered from findings, with one exception: `v = F(x)` that gives `v` i
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from itertools import count
 
+from ontoprob.formats.closure import reachable
 from ontoprob.formats.prowl.formulas import Prover, check_call, conjuncts, free_variables
 from ontoprob.formats.prowl.mebn import Call, Constant, Formula, Operation, Resident, Variable, local
 from ontoprob.formats.prowl.report import Report, UntranslatableError
@@ -18,6 +21,8 @@ from ontoprob.formats.prowl.signatures import Form
 from ontoprob.formats.prowl.vocabulary import Vocabulary, variable
 
 OR_FALSE = "_or_false"
+_MAX_CONDITIONS = 1000
+"""As many as a pattern may have triples."""
 _VARIABLE = re.compile(r'<[^>\s]*>|"(?:\\.|[^"\\])*"|(\?\w+)')
 
 
@@ -30,7 +35,7 @@ class _Piece:
     place: _Place
     text: str
 
-    @property
+    @cached_property
     def variables(self) -> list[str]:
         return list(filter(None, _VARIABLE.findall(self.text)))
 
@@ -109,6 +114,8 @@ class Context:
         if resident.fragment.flaw:
             raise resident.fragment.flaw
         pending = [each for formula in resident.fragment.contexts.values() for each in conjuncts(formula)]
+        if len(pending) > _MAX_CONDITIONS:
+            raise UntranslatableError(f"Its MFrag has more than {_MAX_CONDITIONS:,} contexts.", "Split the MFrag.")
         mentioned = {name for formula, _ in pending for name in free_variables(formula)}
         self.parents = list(dict.fromkeys(self._parent(call, mentioned, pending) for call in resident.parents))
         needed = [term for parent in self.parents for term in parent.terms if term[0] == "?"]
@@ -184,12 +191,14 @@ class Context:
             is_plain = all(isinstance(each, Variable | Constant) for each in call.arguments)
             return found if signature.range and is_plain and given >= {*map(variable, free_variables(call))} else None
 
-        def rank(conjunct: tuple[Formula, bool]) -> tuple[bool, int, bool]:
-            unbound = {*map(variable, free_variables(conjunct[0]))} - bound
-            return not conjunct[1] and bool(unbound), len(unbound), not reference(conjunct)
+        def rank(place: int) -> tuple[bool, int, bool]:
+            unbound = needs[place] - bound
+            return not pending[place][1] and bool(unbound), len(unbound), not (unbound and reference(pending[place]))
 
-        while pending:
-            pending.remove(conjunct := min(pending, key=rank))
+        needs = {place: {*map(variable, free_variables(formula))} for place, (formula, _) in enumerate(pending)}
+        waiting = sorted(needs, key=rank)
+        while waiting:
+            conjunct, before = pending[waiting.pop(0)], (len(bound), len(single))
             if found := reference(conjunct):
                 references.append(found)
             else:
@@ -197,6 +206,8 @@ class Context:
             if (found := self._equation(*conjunct)) and single >= {*map(variable, free_variables(found[1]))}:
                 single.add(found[0])
             bound.update(map(variable, free_variables(conjunct[0])))
+            if (len(bound), len(single)) != before:
+                waiting = sorted(sorted(waiting), key=rank)
         return references, tests
 
     def _equation(self, formula: Formula, wanted: bool) -> tuple[str, Call] | None:
@@ -276,9 +287,11 @@ class Context:
     def _component(self, term: str) -> list[_Piece]:
         """The pieces that tie a variable to others that have several values."""
         originals = [piece for piece in dict.fromkeys(self._pieces) if not self._is_added(piece)]
-        linked = {term}
-        for _ in originals:
-            linked |= {each for p in originals if linked & {*p.variables} for each in p.variables} - self.single
+        ties: dict[str, set[str]] = defaultdict(set)
+        for piece in originals:
+            for each in piece.variables:
+                ties[each].update(piece.variables)
+        linked = set(reachable([term], lambda each: ties[each] - self.single))
         return [piece for piece in originals if linked & {*piece.variables}]
 
     def _is_added(self, piece: _Piece) -> bool:

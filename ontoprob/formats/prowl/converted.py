@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
+from ontoprob.formats.closure import reachable
 from ontoprob.formats.prowl.mebn import local
-from ontoprob.formats.prowl.signatures import SITUATION, Form, Signature, Triple
+from ontoprob.formats.prowl.signatures import SITUATION, Form, Signature
+from ontoprob.formats.statements import Triple
 from ontoprob.graph import spelling
 from ontoprob.graph.vocabulary import FALSE, OP, OWL, RDF, RDFS, TRUE, XSD
 
@@ -27,6 +29,10 @@ class Converted:
         for signature in found:
             self.signatures[local(signature.term).casefold()].append(signature)
         self.classes = {local(each).casefold(): each for each in typed if OWL.Class in typed[each] and each[0] == "<"}
+        self._links: dict[str, str] = {}
+        for link, domain in self._said[RDFS.domain].items():
+            if len(domain) == 1 and is_order(link) and link not in self._said[OP.distribution]:
+                self._links.setdefault(domain[0], link)
         self.entities: dict[str, list[str]] = defaultdict(list)
         known = {*self.classes.values(), OWL.NamedIndividual}
         for each, classes in typed.items():
@@ -34,18 +40,14 @@ class Converted:
                 self.entities[local(each).casefold()].append(each)
 
     def classes_of(self, entity: str) -> list[str]:
-        found = list(self._said[RDF.type].get(entity, ()))
-        for class_ in found:
-            found += (each for each in self._said[RDFS.subClassOf].get(class_, ()) if each not in found)
-        return found
+        return reachable(self._said[RDF.type].get(entity, ()), lambda each: self._said[RDFS.subClassOf].get(each, ()))
 
     def declare(self, entity: str, class_: str) -> None:
         self._said[RDF.type][entity].append(class_)
 
     def order(self, class_: str) -> tuple[str, list[str]] | None:
         """Of an ordered class: the property that leads to the entity before, and its entities from first to last."""
-        links = (each for each, domain in self._said[RDFS.domain].items() if domain == [class_] and is_order(each))
-        if not (link := next((each for each in links if each not in self._said[OP.distribution]), None)):
+        if not (link := self._links.get(class_)):
             return None
         before = self._said[link]
         after = {earlier[0]: later for later, earlier in before.items()}

@@ -102,7 +102,7 @@ class _Translation:
 
     def _outcome(self, block: Block, scope: Scope) -> str:
         shares, vocabulary = self._blocks.shares(block, scope), self._vocabulary
-        states = vocabulary.signatures[self._resident.name].states
+        states = vocabulary.signatures[self._resident.name].state_set
         entries = [
             f"{vocabulary.short(term)} = {number.text}"
             for state, number in shares.given.items()

@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import polars as pl
-
 from ontoprob.errors import Fault, FileError, ModelError
+from ontoprob.formats.files import extension, read_head
 from ontoprob.formats.prowl import converted, ubf
 from ontoprob.formats.prowl.assertions import Assertions
 from ontoprob.formats.prowl.converted import Converted
@@ -17,38 +16,37 @@ from ontoprob.formats.prowl.model import model_triples
 from ontoprob.formats.prowl.nodes import read_theory
 from ontoprob.formats.prowl.plm import FindingsFiles
 from ontoprob.formats.prowl.report import Report
-from ontoprob.formats.prowl.signatures import Triple
 from ontoprob.formats.prowl.source import UPPER, Triples
 from ontoprob.formats.prowl.vocabulary import Vocabulary
 from ontoprob.formats.reading import Reading, Request
+from ontoprob.formats.statements import Triple, frame_of
 from ontoprob.graph.graph import Graph
 from ontoprob.graph.syntaxes import EXTENSIONS as ONTOLOGY_EXTENSIONS
-from ontoprob.graph.syntaxes import read_bytes
+from ontoprob.graph.syntaxes import is_file
 from ontoprob.results.wording import counted
 
 EXTENSIONS = (".ubf", ".plm")
-_COLUMNS = "subject", "predicate", "object"
 _SNIFFED = 1 << 24
 
 
 def is_prowl(path: Path) -> bool:
     """Whether a file is one of UnBBayes' own, or an ontology in any syntax that has MFrags of PR-OWL."""
-    if _extension(path) in EXTENSIONS:
+    if extension(path) in EXTENSIONS:
         return True
-    if _extension(path) not in ONTOLOGY_EXTENSIONS or not path.expanduser().is_file():
+    if extension(path) not in ONTOLOGY_EXTENSIONS or not is_file(path.expanduser()):
         return False
-    head = read_bytes(path.expanduser(), str(path), _SNIFFED).replace(b"\0", b"")
+    head = read_head(path, _SNIFFED)
     return b"pr-owl.org/pr-owl" in head and bool(re.search(rb"Domain_?MFrag", head))
 
 
 def read_prowl(paths: list[Path], request: Request) -> Reading:
-    listed = [path for path in paths if _extension(path) == ".plm"]
+    listed = [path for path in paths if extension(path) == ".plm"]
     findings, made = Findings(), _Made()
-    if models := [path for path in paths if path not in listed]:
+    if models := [path for path in paths if extension(path) != ".plm"]:
         made.add_model(models, request, findings)
     if listed:
         made.add_findings(listed, request, findings)
-    triples = pl.DataFrame([*made.triples, *findings.triples], dict.fromkeys(_COLUMNS, pl.String), orient="row")
+    triples = frame_of([*made.triples, *findings.triples])
     return Reading((), [triples], made.summary, made.warnings, made.prefixes, made.files)
 
 
@@ -61,8 +59,8 @@ class _Made:
         self.files: list[Path] = []
 
     def add_model(self, paths: list[Path], request: Request, findings: Findings) -> None:
-        projects = [ubf.read_project(path) for path in paths if _extension(path) == ".ubf"]
-        owls = [*(each.owl for each in projects), *(path for path in paths if _extension(path) != ".ubf")]
+        projects = [ubf.read_project(path) for path in paths if extension(path) == ".ubf"]
+        owls = [*(each.owl for each in projects), *(path for path in paths if extension(path) != ".ubf")]
         # The upper ontology may be named beside the model that imports it.
         owls = [each for each in owls if not re.fullmatch(r"pr-owl2(rl)?(_rdf)?", each.stem)] or owls
         if projects[1:] or len({each.expanduser().resolve() for each in owls}) > 1:
@@ -113,7 +111,3 @@ def _described(graph: Graph) -> Iterator[Triple]:
         if (predicate := terms.text(number)) in converted.PREDICATES or converted.is_order(predicate):
             pairs = zip(terms.texts(relation.subjects), terms.texts(relation.objects), strict=True)
             yield from ((subject, predicate, object_) for subject, object_ in pairs)
-
-
-def _extension(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from ontoprob.errors import did_you_mean
 from ontoprob.formats.prowl.mebn import local
 from ontoprob.formats.prowl.report import UntranslatableError
-from ontoprob.formats.prowl.signatures import Form, Signature, Triple, situation_of
+from ontoprob.formats.prowl.signatures import Form, Signature, situation_of
+from ontoprob.formats.statements import Triple
 
 
 class Findings:
@@ -42,7 +43,7 @@ def called(signature: Signature, arguments: Sequence[str]) -> str:
 
 
 def _check_state(signature: Signature, value: str) -> None:
-    if not signature.range and value not in signature.states:
+    if not signature.range and value not in signature.state_set:
         names = [local(state) for state in signature.states]
         message = f"{local(value)} is not a state that {local(signature.term)} can have: {', '.join(names[:12])}."
         raise UntranslatableError(message + did_you_mean(local(value), names), "Correct the value.")

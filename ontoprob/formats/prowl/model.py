@@ -9,21 +9,17 @@ from ontoprob.formats.prowl.assertions import is_direct, is_inverse
 from ontoprob.formats.prowl.distributions import translate
 from ontoprob.formats.prowl.mebn import Fragment, Resident
 from ontoprob.formats.prowl.report import Report
-from ontoprob.formats.prowl.signatures import SITUATION, Form, Signature, Triple, situation_of
+from ontoprob.formats.prowl.signatures import SITUATION, Form, Signature, situation_of
 from ontoprob.formats.prowl.vocabulary import Vocabulary
-from ontoprob.graph.spelling import iri, literal
+from ontoprob.formats.statements import Triple, model_header
+from ontoprob.graph.spelling import literal
 from ontoprob.graph.vocabulary import FALSE, OP, OWL, RDF, RDFS, TRUE, XSD
 
 _INDENT = "\n        "
 
 
 def model_triples(vocabulary: Vocabulary, report: Report) -> list[Triple]:
-    ontology = iri(vocabulary.base.rstrip("#/"))
-    triples = [
-        (ontology, RDF.type, OWL.Ontology),
-        (ontology, OWL.imports, iri(OP.iri.rstrip("#"))),
-        (ontology, OP.prefix, literal(f": <{vocabulary.base}>")),
-    ]
+    triples = list(model_header(vocabulary.base))
     for name, resident in vocabulary.theory.residents.items():
         with report.at(name):
             triples += _resident(resident, vocabulary, report)
@@ -41,24 +37,18 @@ def _resident(resident: Resident, vocabulary: Vocabulary, report: Report) -> Ite
     yield from [(term, OP.mfrag, fragment), (fragment, RDF.type, OP.MFrag), (fragment, RDF.type, OWL.NamedIndividual)]
     for subject, comment in ((term, resident.comment), (fragment, resident.fragment.comment)):
         yield from [(subject, RDFS.comment, literal(comment))] if comment else ()
-    if set(signature.states) != {TRUE, FALSE}:
+    if signature.state_set != {TRUE, FALSE}:
         yield from ((term, OP.state, state) for state in signature.states)
         yield from ((state, RDF.type, OWL.NamedIndividual) for state in signature.states if state[0] == "<")
     linked = resident.linked and resident.linked not in vocabulary.theory.classes and vocabulary.moved(resident.linked)
-    if linked and is_direct(resident) and signature.form is not Form.TUPLE and _is_free(linked, vocabulary):
+    if linked and is_direct(resident) and signature.form is not Form.TUPLE and linked in vocabulary.aliases:
         yield linked, RDF.type, _kind(signature)
         yield linked, OWL.inverseOf if is_inverse(resident) else OWL.equivalentProperty, term
 
 
-def _is_free(linked: str, vocabulary: Vocabulary) -> bool:
-    """Whether a property can be another name for one resident's term."""
-    sharers = [each for each in vocabulary.theory.residents.values() if vocabulary.moved(each.linked or "") == linked]
-    return not sharers[1:] and all(each.term != linked for each in vocabulary.signatures.values())
-
-
 def _fragment(fragment: Fragment, vocabulary: Vocabulary) -> str:
     term, theory = vocabulary.new(fragment.name), vocabulary.theory
-    is_taken = fragment.name in theory.residents or any(term == vocabulary.moved(each) for each in theory.classes)
+    is_taken = fragment.name in theory.residents or term in vocabulary.moved_classes
     return vocabulary.new(f"{fragment.name}_MFrag") if is_taken else term
 
 
@@ -68,7 +58,7 @@ def _kind(signature: Signature) -> str:
 
 
 def _range(signature: Signature) -> str | None:
-    return XSD.boolean if set(signature.states) == {TRUE, FALSE} else signature.range
+    return XSD.boolean if signature.state_set == {TRUE, FALSE} else signature.range
 
 
 def _property(signature: Signature, vocabulary: Vocabulary) -> Iterator[Triple]:

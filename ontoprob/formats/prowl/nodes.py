@@ -26,6 +26,7 @@ from ontoprob.graph.vocabulary import FALSE, OWL, RDF, RDFS, TRUE, XSD
 _ARITIES = {"not": 1, "implies": 2, "iff": 2, "equalto": 2, "and": None, "or": None, "forall": None, "exists": None}
 _TRUTHS = {"true": TRUE, "false": FALSE, "absurd": ABSURD}
 _MAX_DEPTH = 30
+_MAX_TERMS = 5000
 
 
 def read_theory(triples: Triples, report: Report) -> Theory:
@@ -45,6 +46,9 @@ class _Reader(ABC):
     def __init__(self, triples: Triples, report: Report, fragments: list[str]) -> None:
         self.triples, self.report = triples, report
         self.nodes = {each: triples.objects(each, "hasResidentNode", "isResidentNodeIn") for each in fragments}
+        self._residents = {node for nodes in self.nodes.values() for node in nodes}
+        self._terms = 0
+        """Of the formula that is being read. One that uses a part twice at each level doubles each time."""
         self.theory = Theory(triples.file, fragments[0][1:-1].removesuffix(local(fragments[0])))
         self.read_entities()
         for each in fragments:
@@ -91,6 +95,7 @@ class _Reader(ABC):
         triples, name = self.triples, self.name(node)
         if name in self.theory.residents:
             raise UntranslatableError("It is resident in two MFrags.", "Make one of the two an input node.")
+        self._terms = 0
         arguments = self._arguments(self.head(node)[0], fragment, 0)
         names = tuple(each.name for each in arguments if isinstance(each, Variable))
         if len(set(names)) < len(arguments):
@@ -127,8 +132,11 @@ class _Reader(ABC):
             raise UntranslatableError(f"{local(node)} stands for no resident node.", "Choose one, or remove the node.")
         if depth > _MAX_DEPTH:
             raise UntranslatableError(f"It contains itself, or nests more than {_MAX_DEPTH} deep.", "Simplify it.")
+        self._terms = self._terms + 1 if depth else 1
+        if self._terms > _MAX_TERMS:
+            raise UntranslatableError(f"It has more than {_MAX_TERMS:,} calls and operators.", "Simplify it.")
         arguments, operator = self._arguments(holder, fragment, depth), local(head).lower()
-        if any(head in residents for residents in self.nodes.values()):
+        if head in self._residents:
             return Call(self.name(head), arguments)
         if operator not in _ARITIES:
             raise UntranslatableError(f"{local(head)} is resident in no MFrag.", "Give it a home MFrag.")
@@ -267,7 +275,7 @@ class _Version2(_Reader):
         for argument in self._listed(variable):
             number = triples.text(argument, self.number_link)
             for name in ("isSubjectIn", "isObjectIn"):
-                if number.isdecimal() and (link := triples.one(argument, name)):
+                if number.isdecimal() and len(number) < 9 and (link := triples.one(argument, name)):
                     resident.mappings[int(number) - 1] = self._named(link), name == "isSubjectIn"
 
     def _applied(self, node: str) -> tuple[str, str | None]:

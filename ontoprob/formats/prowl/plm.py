@@ -13,14 +13,15 @@ from ontoprob.formats.prowl.converted import Converted, arity
 from ontoprob.formats.prowl.findings import Findings
 from ontoprob.formats.prowl.mebn import local
 from ontoprob.formats.prowl.report import UntranslatableError
-from ontoprob.formats.prowl.signatures import Signature, Triple
+from ontoprob.formats.prowl.signatures import Signature
 from ontoprob.formats.reading import read_foreign
+from ontoprob.formats.statements import Triple
 from ontoprob.graph import spelling
 from ontoprob.graph.vocabulary import FALSE, RDF, TRUE
 
 MAX_NESTING = 50
 _MAX_FAULTS = 20
-_TOKEN = re.compile(r';[^\r\n]*|"(?:\\.|[^"\\])*"|\|[^|]*\||[()]|[^\s();]+|\r\n?|\n')
+_TOKEN = re.compile(r';[^\r\n]*|"(?:\\.|[^"\\])*"?|\|[^|]*\||[()]|[^\s();]+|\r\n?|\n', re.DOTALL)
 _HEADER = re.compile(r"(cl:)?(in-(package|module|dialect)|def(module|concept|relation|function))")
 _NUMBERED = re.compile(r"(.*?)([0-9]{1,18})")
 
@@ -56,6 +57,8 @@ class FindingsFiles:
                 self._take(statement.form)
             except UntranslatableError as error:
                 faults.append(statement.fault("prowl-finding", error.message, error.cure))
+                if len(faults) == _MAX_FAULTS:
+                    break
         faults += filter(None, map(self._place, self._unplaced))
         if faults:
             raise FileError(*faults[:_MAX_FAULTS])
@@ -110,9 +113,9 @@ class FindingsFiles:
         if signature.range:
             state = self._entity(value, signature.range)
         else:
-            states = [each for each in signature.states if local(each).casefold() == value.casefold()]
+            states = signature.states_by_name.get(value.casefold(), [])
             state = _closest(value, states) or spelling.literal(value)
-        if not is_true and set(signature.states) == {TRUE, FALSE} and state in signature.states:
+        if not is_true and signature.state_set == {TRUE, FALSE} and state in signature.states:
             state, is_true = FALSE if state == TRUE else TRUE, True
         (self._findings.add if is_true else self._findings.deny)(signature, terms, state)
 

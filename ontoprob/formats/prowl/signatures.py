@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 
+from ontoprob.formats.prowl.mebn import local
+from ontoprob.formats.statements import Triple
 from ontoprob.graph.vocabulary import FALSE, OWL, RDF, TRUE
-
-Triple = tuple[str, str, str]
 
 SITUATION = "WholeSituation"
 """The class of the one individual that a resident with no arguments is about."""
@@ -29,6 +30,18 @@ class Signature:
     types: tuple[str, ...]
     states: tuple[str, ...]
     range: str | None
+
+    @cached_property
+    def states_by_name(self) -> dict[str, list[str]]:
+        """By their names without letter case."""
+        found: dict[str, list[str]] = {}
+        for state in self.states:
+            found.setdefault(local(state).casefold(), []).append(state)
+        return found
+
+    @cached_property
+    def state_set(self) -> frozenset[str]:
+        return frozenset(self.states)
 
     def link(self, name: str) -> str:
         """The property from a finding of a tuple to the argument of this name, or to its "value"."""

@@ -12,6 +12,7 @@ from ontoprob.formats.prowl.mebn import Theory, local
 from ontoprob.formats.prowl.report import Report
 from ontoprob.formats.reading import read_foreign
 from ontoprob.graph import spelling
+from ontoprob.graph.syntaxes import is_file
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def read_project(path: Path) -> Project:
     # Files that were saved on Windows have backslashes and any letter case, and may have moved since.
     folder, relative = path.expanduser().parent, Path(named.replace("\\", "/"))
     beside = [each for each in sorted(folder.iterdir()) if each.name.lower() == relative.name.lower()]
-    if not (owl := next((each for each in (folder / relative, *beside) if each.is_file()), None)):
+    if not (owl := next((each for each in (folder / relative, *beside) if is_file(each)), None)):
         message = f"It names the OWL file {named}, which is not there."
         raise FileError(Fault("prowl-no-model", message, "Put that file beside it.", file=str(path)))
     return Project(path, owl, orders)

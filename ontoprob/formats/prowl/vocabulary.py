@@ -9,7 +9,8 @@ from itertools import groupby
 from ontoprob.formats.prowl.blocks import may_be_absurd
 from ontoprob.formats.prowl.mebn import ABSURD, Resident, Theory, local
 from ontoprob.formats.prowl.report import Report, UntranslatableError
-from ontoprob.formats.prowl.signatures import SITUATION, Form, Signature, Triple, situation_of
+from ontoprob.formats.prowl.signatures import SITUATION, Form, Signature, situation_of
+from ontoprob.formats.statements import Triple
 from ontoprob.graph import spelling
 from ontoprob.graph.abbreviation import Abbreviator
 from ontoprob.graph.vocabulary import FALSE, OWL, RDF, TRUE, WELL_KNOWN_PREFIXES
@@ -27,6 +28,13 @@ class Vocabulary:
         self.awaited: dict[str, str] = {}
         """Entities that only scripts name. Findings may give them a class."""
         self.signatures = {name: self._signature(resident) for name, resident in theory.residents.items()}
+        self.moved_classes = set(map(self.moved, theory.classes))
+        uses = Counter(self.moved(each.linked) for each in theory.residents.values() if each.linked)
+        terms = {each.term for each in self.signatures.values()}
+        self.aliases = {linked for linked, count in uses.items() if count == 1 and linked not in terms}
+        """The properties that can be another name for one resident's term."""
+        self.states = {name: {local(x): x for x in resident.states} for name, resident in theory.residents.items()}
+        """Those of each resident, by their names in a script."""
 
     def refuse_clashes(self, report: Report) -> None:
         """The properties that the conversion makes up must differ from the residents, and from each other."""

@@ -35,6 +35,8 @@ _YEAR, _MONTH, _DAY = "(?<year>[0-9]{4})", "(?<month>[0-9]{1,2})", "(?<day>[0-9]
 _WORD, _GAP = r"(?<month>\p{L}+)", "[-/., ]+"
 _DAY_ZERO = pl.date(1899, 12, 30)
 """Spreadsheets count days from here."""
+_MAC_DAY_ZERO = "1904-01-01"
+"""Some workbooks count from here instead, and so give a time this date."""
 
 
 def lexicals(texts: pl.Series, datatype: str, order: str, *, is_stated: bool) -> pl.Series:
@@ -45,7 +47,7 @@ def lexicals(texts: pl.Series, datatype: str, order: str, *, is_stated: bool) ->
     text = pl.col("text")
     frame = texts.str.to_lowercase().alias("text").to_frame()
     if datatype == XSD.gYear:
-        year = text.str.extract(r"^(-?[0-9]{3,4})(?:\.0+)?$").cast(pl.Int32)
+        year = text.str.replace("−", "-").str.extract(r"^(-?[0-9]{3,4})(?:\.0+)?$").cast(pl.Int32)
         return frame.select(pl.when(year < 0).then(pl.lit("-")).otherwise(pl.lit("")) + _padded(year.abs(), 4))[:, 0]
     # Five digits are a count of days, from 1927 on. Fewer could be a year.
     days = text.str.extract(r"^([1-7][0-9]{4}(?:[.,][0-9]+)?)$").str.replace(",", ".").cast(pl.Float64)
@@ -78,7 +80,7 @@ def lexicals(texts: pl.Series, datatype: str, order: str, *, is_stated: bool) ->
         XSD.dateTime: day + "T" + clock + zone.fill_null(""),
         XSD.dateTimeStamp: day + "T" + clock + zone,
         XSD.gYearMonth: pl.when(day.str.ends_with("-01")).then(day.str.head(7)),
-        XSD.time: pl.when(text == "").then(clock + zone.fill_null("")),
+        XSD.time: pl.when(text.is_in(["", _MAC_DAY_ZERO])).then(clock + zone.fill_null("")),
     }
     return frame.select(written[datatype]).to_series()
 

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 import polars as pl
 
+from ontoprob.arrays import ints
 from ontoprob.errors import did_you_mean
 from ontoprob.formats.tables.keys import keys, whole_numbers, words
 from ontoprob.formats.tables.layout import chosen, option
@@ -26,6 +27,7 @@ _MOST_COMPARED = 5000
 """Names searched for the nearest spelling."""
 
 _text, _iri = pl.col("text"), pl.col("iri")
+_NO_KEY = pl.lit(None, pl.String)
 
 
 class Individuals:
@@ -34,7 +36,9 @@ class Individuals:
         # What an earlier import made of the number 12 is called place-12.
         number = _iri.str.strip_prefix(f"<{base}").str.extract(r"^[a-z_]+-([0-9]+)>$")
         numbered = ontology.individuals.with_columns(text=number, is_label=False).drop_nulls("text")
-        self._known = pl.concat([ontology.individuals, numbered]).with_columns(is_new=False)
+        self._known = pl.concat([ontology.individuals, numbered]).with_columns(is_new=False, key=_NO_KEY)
+        """A name gets its `key` when it is first among those that a cell may mean."""
+        self._schema = ontology.terms.texts(ints([*ontology.classes, *ontology.properties]))
         self.created: list[pl.DataFrame] = []
         """Triples about the individuals that are only mentioned in cells."""
 
@@ -55,10 +59,7 @@ class Individuals:
         iris = f"<{self._base}" + local + ">"
         classes = self._known["class"].drop_nulls().unique()
         others = [each for each in classes if not self._ontology.may_be(each, self._classes(class_))]
-        schema = map(self._ontology.terms.text, [*self._ontology.classes, *self._ontology.properties])
-        taken = pl.concat(
-            [self._known.filter(pl.col("class").is_in(others))["iri"], pl.Series([*schema], dtype=pl.String)]
-        )
+        taken = pl.concat([self._known.filter(pl.col("class").is_in(others))["iri"], self._schema])
         is_vague = names.str.contains("^[0-9]+$") | iris.is_in(taken.implode())
         return (f"<{self._base}{kind}-" + local + ">").zip_with(is_vague, iris) if is_vague.any() else iris
 
@@ -66,7 +67,7 @@ class Individuals:
         self, iris: pl.Series, names: pl.Series, class_: int | None, *, is_label: bool, is_new: bool = False
     ) -> None:
         rows = pl.DataFrame({"iri": iris, "text": names}).drop_nulls()
-        rows = rows.with_columns(pl.lit(class_, pl.Int64).alias("class"), is_label=is_label, is_new=is_new)
+        rows = rows.with_columns(pl.lit(class_, pl.Int64).alias("class"), is_label=is_label, is_new=is_new, key=_NO_KEY)
         self._known = pl.concat([self._known, rows.select(self._known.columns)])
 
     def link(
@@ -136,7 +137,11 @@ class Individuals:
         """The names of those who are of the classes, or who may be."""
         test = self._ontology.is_within if strictly else self._ontology.may_be
         fitting = [each for each in self._known["class"].drop_nulls().unique() if test(each, classes)]
-        return self._known.filter(pl.col("class").is_in(fitting).fill_null(not (strictly and classes)))
+        fits = self._known["class"].is_in(fitting).fill_null(not (strictly and classes))
+        if len(bare := (fits & self._known["key"].is_null()).arg_true()):
+            known = self._known.rechunk()
+            self._known = known.with_columns(known["key"].scatter(bare, keys(known["text"].gather(bare))))
+        return self._known.filter(fits)
 
     def _find(self, sheet: Sheet, header: str, cells: pl.DataFrame, *pools: pl.DataFrame) -> pl.DataFrame:
         """Adds to each `text` its `iri`, or null. A name wins over a label, and both over another spelling."""
@@ -148,7 +153,7 @@ class Individuals:
             for names, is_exact in (pool.filter(~pl.col("is_label")), True), (pool, True), (pool, False):
                 wanted = wanted.join(found[-1], "text", how="anti")
                 if len(wanted) and len(names):
-                    left, right = (each if is_exact else keys(each) for each in (wanted["name"], names["text"]))
+                    left, right = (wanted["name"], "text") if is_exact else (keys(wanted["name"]), "key")
                     pairs = wanted.select("text", key=left).join(names.select("iri", key=right), "key")
                     found.append(pairs.filter(pl.col("key") != "").select("text", "iri").unique())
         matches = pl.concat(found)

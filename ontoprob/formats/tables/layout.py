@@ -10,6 +10,7 @@ from difflib import get_close_matches
 
 from ontoprob.errors import Fault, FileError
 from ontoprob.formats.tables.keys import key, singulars, stem, words
+from ontoprob.formats.tables.literals import NO_VALUE
 from ontoprob.formats.tables.ontology import Ontology, Property
 from ontoprob.formats.tables.options import TableOptions
 from ontoprob.formats.tables.sheets import Sheet, quoted
@@ -27,6 +28,8 @@ _PLAIN = {
     **dict.fromkeys(("altlabel", "skosaltlabel", "alternativename", "othername"), SKOS.altLabel),
     **dict.fromkeys(("preflabel", "skospreflabel"), SKOS.prefLabel),
 }
+_MOST_GUESSES = 50
+"""Of the columns that match nothing, how many are compared with every property."""
 _BACKWARD = r"\b(follows|previous|prev|after|predecessor|preceded|continued|continues)\b"
 _FORWARD = r"\b(precedes|next|before|successor|followed|continued by)\b"
 
@@ -68,7 +71,7 @@ def option(name: str, *parts: str) -> str:
 
 def language_of(header: str) -> str | None:
     """`el` of "motto@el" and of "name (el)". After other headers, brackets hold a unit."""
-    found = re.search(r"@([a-z]{2,3}(?:-\w+)*)$", header.lower())
+    found = re.search(r"@([a-z]{2,3}(?:-[a-z0-9]{1,8})*)$", header.lower())
     found = found or (re.search(r"[(\[]([a-z]{2})[)\]]$", header.lower()) if key(stem(header)) in _PLAIN else None)
     return found[1] if found else None
 
@@ -107,7 +110,7 @@ class Planner:
         self._match_properties()
         self._find_order()
         self._find_confidences(confidences)
-        layout.left_out |= {header: self._why_not(header) for header in self._free}
+        layout.left_out |= {h: self._why_not(h, may_guess=n < _MOST_GUESSES) for n, h in enumerate(self._free)}
         return layout
 
     def _given(self, names: Collection[str]) -> list[str]:
@@ -203,8 +206,11 @@ class Planner:
         self._free = [header for header in self._free if header not in (layout.id, layout.order, *layout.properties)]
 
     def _counts(self, header: str) -> bool:
-        cells = self._sheet.cells[header]
-        return bool(cells.count()) and cells.str.contains(r"^\d+(\.0+)?$").all()
+        """A slip in one cell must not make ids of the numbers, as rows with one id may become one individual."""
+        cells = self._sheet.cells[header].drop_nulls()
+        is_count = cells.str.contains(r"^\d+(\.0+|(\.\d+)?[eE]\+?\d+)?$")
+        is_restarted = 2 * is_count.sum() > len(cells) and cells.filter(is_count).is_duplicated().any()
+        return is_count.any() and (is_restarted or (is_count | cells.str.contains(NO_VALUE)).all())
 
     def _data_property(self, header: str) -> Property | None:
         named = self._fitting(header)
@@ -212,7 +218,7 @@ class Planner:
 
     def _by_name(self, header: str) -> list[Property]:
         ontology, bare = self._ontology, header.partition("@")[0]
-        names = [bare, *singulars(stem(bare)), re.sub(r"[\s_]+\d+$", "", bare)]
+        names = [bare, *singulars(stem(bare)), re.sub(r"(?<![\s_])[\s_]++\d+$", "", bare)]
         exact = next(filter(None, map(ontology.properties_named, names)), [])
         plain = [ontology.property(ontology.terms[_PLAIN[one]]) for one in map(key, names) if one in _PLAIN][:1]
         loose = next(filter(None, (ontology.properties_named(name, loosely=True) for name in names)), [])
@@ -226,10 +232,10 @@ class Planner:
     def _by_range(self, header: str, class_: int | None) -> list[Property]:
         """The properties of the class that lead to what the header names."""
         ontology, found = self._ontology, list[Property]()
-        if class_ is None:
+        if class_ is None or not (targets := ontology.classes_named(stem(header))):
             return found
         own = [p for p in ontology.properties.values() if p.domain and p.range and ontology.is_within(class_, p.domain)]
-        for target in ontology.classes_named(stem(header)):
+        for target in targets:
             exact = [each for each in own if ontology.narrowest(each.range) == target]
             # "Performer" may mean "performed by" as well as "led by". But an upper ontology's properties lead anywhere.
             wider = {term for each in exact for term in ontology.above(each.term, RDFS.subPropertyOf)}
@@ -338,12 +344,14 @@ class Planner:
                 layout.sources[value] = source
         self._free = [h for h in self._free if h not in (*layout.confidences.values(), *layout.sources.values())]
 
-    def _why_not(self, header: str) -> str:
+    def _why_not(self, header: str, *, may_guess: bool) -> str:
         ontology, class_ = self._ontology, self._layout.class_
         if not self._sheet.cells[header].count():
             return "it is empty"
         if named := self._by_name(header):
             return f"{named[0].name} is said of {ontology.listed(frozenset().union(*named[0].domain))}"
+        if not may_guess:
+            return ""
         fitting = [each for each in ontology.properties.values() if ontology.may_be(class_, each.domain)]
         names = {key(ontology.local_name(each.term)): each.name for each in fitting}
         near = get_close_matches(key(header), names, n=1, cutoff=0.75)

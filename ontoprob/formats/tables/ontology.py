@@ -13,7 +13,8 @@ import polars as pl
 
 from ontoprob.arrays import Ints, concatenate, distinct, ints
 from ontoprob.errors import Fault, QueryError
-from ontoprob.formats.tables.keys import key, singulars, words
+from ontoprob.formats.closure import reachable
+from ontoprob.formats.tables.keys import key, keys, singulars, words
 from ontoprob.graph.dataset import Dataset
 from ontoprob.graph.names import Names
 from ontoprob.graph.vocabulary import OP, OWL, RDF, RDFS, SKOS, XSD
@@ -98,14 +99,12 @@ class Ontology:
         """The term, with all that it is under or equivalent to."""
         if (term, by) not in self._above:
             same = OWL.equivalentClass if by == RDFS.subClassOf else OWL.equivalentProperty
-            found, waiting = {term}, [term]
-            while waiting:
-                lower = waiting.pop()
-                higher = {*self.graph.objects(lower, by), *self.graph.objects(lower, same)}
-                higher.update(self.graph.subjects(same, lower).tolist(), self._members(lower, OWL.intersectionOf))
-                waiting += higher - found
-                found |= higher
-            self._above[term, by] = frozenset(found)
+
+            def higher(lower: int) -> list[int]:
+                stated = [*self.graph.objects(lower, by), *self.graph.objects(lower, same)]
+                return [*stated, *self.graph.subjects(same, lower).tolist(), *self._members(lower, OWL.intersectionOf)]
+
+            self._above[term, by] = frozenset(reachable([term], higher))
         return self._above[term, by]
 
     def is_within(self, class_: int, classes: Classes) -> bool:
@@ -151,7 +150,8 @@ class Ontology:
         """As `individuals`, for the cells of a column of classes."""
         names = {name for each in self.classes for spellings in self._names(each) for name in spellings}
         rows = [(name, self.terms.text(each)) for name in sorted(names) for each in self.classes_named(name)]
-        return pl.DataFrame(rows, {"text": pl.String, "iri": pl.String}, orient="row").with_columns(is_label=False)
+        named = pl.DataFrame(rows, {"text": pl.String, "iri": pl.String}, orient="row")
+        return named.with_columns(is_label=False, key=keys(named["text"]))
 
     @cached_property
     def individuals(self) -> pl.DataFrame:

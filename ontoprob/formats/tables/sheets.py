@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from ontoprob.errors import Fault, FileError
+from ontoprob.formats.files import bare_name
 from ontoprob.formats.tables.grids import TOP, Grid
 from ontoprob.results.wording import counted
 
@@ -34,7 +34,7 @@ class Sheet:
     @property
     def names(self) -> list[str]:
         """What the table is called: by its sheet and by its file, the more telling first."""
-        file, sheet = Path(self.grid.path.name.removesuffix(".gz")).stem, self.grid.sheet
+        file, sheet = bare_name(self.grid.path), self.grid.sheet
         return [file] if not sheet else [file, sheet] if re.match(_UNNAMED, sheet) else [sheet, file]
 
     @property

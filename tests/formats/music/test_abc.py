@@ -88,7 +88,8 @@ def test_refusals(tunes, content, options, code, words):
 
 def test_the_missing_extra_is_named(tunes, monkeypatch):
     monkeypatch.setitem(sys.modules, "music21", None)
-    fault = tunes.refusal("a.abc", PLAIN)
+    assert len(tunes.bars("a.abc", PLAIN)) == 3
+    fault = tunes.refusal("a.mid", b"MThd")
     assert fault.code == "missing-extra"
     assert "pip install 'ontoprob[music]'" in fault.cure
 
@@ -112,3 +113,19 @@ def test_the_supplied_tunes_get_the_triples_of_their_tables(tunes, shared):
             facts.update(kept)
     assert len(found) > 700
     assert found == expected
+
+
+@pytest.mark.parametrize(
+    ("written", "plain"),
+    [
+        ("G3// A// B7", "G3/4 A1/4 B7"),
+        ("(3::2 G2A B6", "G4/3 A2/3 B6"),
+        ("(3:4 GAB c4", "G4/3 A4/3 B4/3 c4"),
+        ("[d2-G2][Gd]2 [CE]4", "d4 E4"),
+        ("G2>>A2 B2<<<c2", "G7/2 A/ B/4 c15/4"),
+        ("G2->G2 A4", "G4 A4"),
+    ],
+)
+def test_lengths_are_those_of_the_standard(tunes, written, plain):
+    [bar] = tunes.bars("a.abc", HEADER + written)
+    assert [bar] == tunes.bars("b.abc", HEADER + plain)

@@ -166,3 +166,23 @@ def test_other_xml_is_an_ontology_and_tables_may_describe_the_tunes(tunes):
     table = tunes.save("known.csv", "id,tune for\na,reel\n")
     facts = tunes.facts(import_(tunes.model, ontology, table, tunes.save("a.xml", musicxml())))
     assert (facts["a"]["tuneFor"], facts["a"]["key"], facts["a-0"]["barOf"]) == ("reel", "D", "a")
+
+
+def test_each_staff_of_a_piano_is_a_part(tunes):
+    low = "<note><pitch><step>D</step><octave>3</octave></pitch><duration>48</duration><staff>2</staff></note>"
+    score = musicxml(ends={1: f"<backup><duration>48</duration></backup>{low}"})
+    assert tunes.bars("a.musicxml", score) == tunes.bars("a.abc", ABC)
+    assert [bar["steps"] for bar in tunes.bars("a.musicxml", score, part=2)] == ["-7"]
+
+
+def test_a_metre_may_be_a_sum(tunes):
+    summed = musicxml().replace("<beats>4</beats>", "<beats>3+1</beats><beat-type>8</beat-type><beats>2</beats>")
+    assert tunes.facts(tunes.run("a.xml", summed, cells={"8/8": "4/4"})) == tunes.facts(tunes.run("a.abc", ABC))
+
+
+def test_midi_with_running_status_and_chunks_of_other_programs(tunes):
+    head, status, rest = midi().partition(b"\x90")
+    [start, notes] = (head + status + rest.replace(b"\x90", b"")).split(b"MTrk")
+    events = b"\0\xf0\2\x7e\xf7\0\xc0\5" + notes[4:]
+    data = start + b"XFIH\0\0\0\2ab" + b"MTrk" + struct.pack(">I", len(events)) + events + b"\0\0\x1a"
+    assert tunes.bars("a.mid", data) == tunes.bars("a.abc", ABC)

@@ -99,3 +99,27 @@ def test_an_error_in_a_workbook_is_an_empty_cell(tables, error):
             sheet.write_row(number, 0, row)
         sheet.write_formula(1, 1, "=1/0", None, error)
     assert tables.said("height", {"book.xlsx": out.getvalue()}) == [("p2", "1.5")]
+
+
+def test_a_workbook_that_counts_days_from_1904_and_has_a_chart(tables):
+    with xlsxwriter.Workbook(out := BytesIO(), {"date_1904": True, "default_date_format": "hh:mm"}) as book:
+        sheet, chart = book.add_worksheet("Performances"), book.add_chart({"type": "bar"})
+        sheet.write_row(0, 0, ["id", "hour"])
+        sheet.write_row(1, 0, ["p1", time(18, 30)])
+        chart.add_series({"values": "=Performances!B2:B2"})
+        book.add_chartsheet().set_chart(chart)
+    assert tables.said("hour", {"book.xlsx": out.getvalue()}) == [("p1", "18:30:00")]
+
+
+@pytest.mark.parametrize("slip", ["n/a", "about 3"])
+def test_a_slip_among_the_numbers_of_steps_does_not_make_them_ids(tables, slip):
+    rows = "".join(f"{place},hop,0.9\n" for place in ("fair,1", "fair,2", f"fair,{slip}", "wedding,1"))
+    refusal = tables.refusal({"steps.csv": "performance,step,direction,confidence\n" + rows})
+    assert f'row 4, column "step": "{slip}" is not' in refusal
+
+
+def test_tables_whose_rows_are_parts_of_their_own_kind(tables):
+    links = "".join(f":{name} rdfs:domain :Leaf ; rdfs:range :Leaf ." for name in ("partOf", "follows"))
+    tables.model.write_text(tables.model.read_text() + links)
+    files = {f"quire{n}.csv": f"part of,order\nq{n},1\nq{n},2\n" for n in range(12)}
+    assert tables.said("follows", files, new=["part of"]) == [(f"q{n}-2", f"q{n}-1") for n in range(12)]

@@ -11,6 +11,7 @@ from ontoprob.formats.prowl import mebn
 from ontoprob.graph.patterns.algebra import all_atoms
 from ontoprob.graph.vocabulary import FALSE, RDF, RDFS, TRUE
 from ontoprob.grounding.grounder import Grounder
+from ontoprob.theory.model import Kind, Resident
 
 TRUTHS = [TRUE, FALSE, mebn.ABSURD]
 _KEYWORDS = ("if", "any", "all", "have", "else", "cardinality", "min", "max", "true", "false", "absurd")
@@ -37,6 +38,10 @@ class Catalogue:
         namespace = namespaces.pop() if len(namespaces) == 1 else ""
         self.name = Identifiers().new(name)
         self.theory = mebn.Theory("", namespace or f"http://example.org/{self.name}#")
+        self.residents_by_predicate: dict[int | str | None, list[Resident]] = {}
+        for resident in self.situation.residents.values():
+            if resident.kind is not Kind.RANDOM_VARIABLE:
+                self.residents_by_predicate.setdefault(resident.predicate, []).append(resident)
         self.findings: dict[str, list[Finding]] = {}
         self.origins: dict[str, str] = {}
         """The term that each name stands for."""

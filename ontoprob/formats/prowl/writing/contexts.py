@@ -153,7 +153,7 @@ class Rows(Scope):
         self._type = self.situation.terms[RDF.type]
         self._contexts = resident.contexts if has_context else ()
         top = [atom for context in self._contexts for atom in context.pattern.top]
-        self._guards = {atom: found for atom in top if (found := guard(atom, self.situation))}
+        self._guards = {atom: found for atom in top if (found := guard(atom, self.catalogue))}
         if any(is_uncertain_anyway(atom, self.catalogue) for atom in top if atom not in self._guards):
             raise UnsayableError("a context that reads derived uncertain triples")
         self._items = [each for each in items if each not in resident.arguments]
@@ -281,7 +281,7 @@ class Rows(Scope):
 
     def _known(self, atom: Atom) -> mebn.Formula | None:
         """The context that a Boolean uncertain term has a finding."""
-        if not (test := guard(atom, self.situation)):
+        if not (test := guard(atom, self.catalogue)):
             return None
         truths: dict[str | int, bool] = {self.situation.schema.true: True, self.situation.schema.false: False}
         if (wanted := test.operator == "holds" or truths.get(atom[2])) is None:

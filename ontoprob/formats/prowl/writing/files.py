@@ -9,9 +9,9 @@ from io import BytesIO
 import polars as pl
 
 from ontoprob.formats.prowl.mebn import ABSURD, Call, Constant, Formula, Operation, Resident, Variable, local
-from ontoprob.formats.prowl.signatures import Triple
 from ontoprob.formats.prowl.writing.catalogue import Catalogue
 from ontoprob.formats.prowl.writing.scripts import parts_of
+from ontoprob.formats.statements import Triple
 from ontoprob.graph.spelling import literal
 from ontoprob.graph.vocabulary import OWL, RDF, RDFS, TRUE, XSD, Namespace
 from ontoprob.graph.writing import write_triples

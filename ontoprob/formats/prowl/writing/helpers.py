@@ -100,7 +100,7 @@ class Helpers(Scope):
 
     def _is_certain(self, leaf: Expression) -> bool:
         atoms = (atom for context in self._resident.contexts for atom in context.pattern.top)
-        return not any(map(self.is_uncertain, walk(leaf))) and not any(guard(x, self.situation) for x in atoms)
+        return not any(map(self.is_uncertain, walk(leaf))) and not any(guard(x, self.catalogue) for x in atoms)
 
     def _copy(self, call: Call) -> Parent:
         """A node that has the state of the one that is called, or no value."""

@@ -15,7 +15,6 @@ from ontoprob.graph.join import Atom
 from ontoprob.graph.patterns.algebra import Triples
 from ontoprob.graph.vocabulary import FALSE, RDF, TRUE
 from ontoprob.grounding.rows import OWNER
-from ontoprob.grounding.situation import Situation
 from ontoprob.grounding.variables import Block
 from ontoprob.theory.expressions import Call, Condition, Constant, Expression, Proportional, Variable, walk
 from ontoprob.theory.model import Kind
@@ -96,11 +95,11 @@ class Signature:
         return is_typing and self._catalogue.is_certain_class(int(object_))
 
     def _guards(self, atoms: Sequence[Atom]) -> list[Condition]:
-        population, found = self.block.population, list(filter(None, (guard(x, self._situation) for x in atoms)))
+        population, found = self.block.population, list(filter(None, (guard(x, self._catalogue) for x in atoms)))
         is_local = all(part.name in self.resident.arguments for part in walk(*found) if isinstance(part, Variable))
         is_certain = self._catalogue.grounder.worlds.is_certain(population.members).all()
         is_derived = any(
-            is_uncertain_anyway(atom, self._catalogue) for atom in atoms if not guard(atom, self._situation)
+            is_uncertain_anyway(atom, self._catalogue) for atom in atoms if not guard(atom, self._catalogue)
         )
         if not is_local or is_derived or (self.resident.membership[1:] and not is_certain):
             raise UnsayableError("a population that depends on uncertain triples about others, or on derived ones")
@@ -152,12 +151,10 @@ class Signature:
 Signatures = Mapping[int, Signature]
 
 
-def guard(atom: Atom, situation: Situation) -> Condition | None:
+def guard(atom: Atom, catalogue: Catalogue) -> Condition | None:
     """A triple pattern on an uncertain term, as the condition that it holds."""
     subject, object_ = (Variable(0, x) if isinstance(x, str) else Constant(0, x) for x in (atom[0], atom[2]))
-    for resident in situation.residents.values():
-        if resident.kind is Kind.RANDOM_VARIABLE or atom[1] != resident.predicate:
-            continue
+    for resident in catalogue.residents_by_predicate.get(atom[1], ()):
         call: Expression = Call(0, resident.term, (subject, object_)[: len(resident.arguments)])
         if resident.kind is Kind.RELATION or (resident.kind is Kind.CLASS and atom[2] == resident.term):
             return Condition(0, "holds", (call,))

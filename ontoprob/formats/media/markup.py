@@ -6,8 +6,9 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from ontoprob.errors import FileError
-from ontoprob.formats.media.files import read_annotations
-from ontoprob.formats.networks.elements import line_of, read_elements
+from ontoprob.formats.files import read_whole
+from ontoprob.formats.media.files import MAX_BYTES
+from ontoprob.formats.xml import line_of, read_elements
 from ontoprob.graph.syntaxes import Text, decoded
 
 
@@ -15,7 +16,7 @@ class Markup:
     """Tags and attributes are in lower case and without their prefixes, so any namespace will do."""
 
     def __init__(self, path: Path) -> None:
-        self.text = Text(str(path), path, decoded(read_annotations(path), str(path)))
+        self.text = Text(str(path), path, decoded(read_whole(path, MAX_BYTES), str(path)))
         self.root = read_elements(self.text)
         for element in self.root.iter():
             element.tag = element.tag.rpartition(":")[2]

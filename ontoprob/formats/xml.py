@@ -1,11 +1,11 @@
-"""What XMLBIF and XDSL share: being XML."""
+"""XML as a tree whose elements know their lines."""
 
 from __future__ import annotations
 
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from ontoprob.graph.syntaxes import Text
+from ontoprob.graph.syntaxes import MAX_XML_DEPTH, Text, too_deep
 from ontoprob.graph.xml import parse_xml, without_declaration
 
 _LINE = " line"
@@ -14,13 +14,23 @@ _LINE = " line"
 def read_elements(text: Text) -> Element:
     """Tags and attributes are in lower case."""
     builder, parser = TreeBuilder(), expat.ParserCreate()
+    depth = 0
 
     def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal depth
+        if (depth := depth + 1) > MAX_XML_DEPTH:
+            raise too_deep(text, MAX_XML_DEPTH, "elements")
         said = {name.lower(): value for name, value in attributes.items()}
-        builder.start(tag.lower(), said | {_LINE: str(parser.CurrentLineNumber)})
+        said[_LINE] = str(parser.CurrentLineNumber)
+        builder.start(tag.lower(), said)
+
+    def end(tag: str) -> None:
+        nonlocal depth
+        depth -= 1
+        builder.end(tag.lower())
 
     parser.buffer_text, parser.StartElementHandler, parser.CharacterDataHandler = True, start, builder.data
-    parser.EndElementHandler = lambda tag: builder.end(tag.lower())
+    parser.EndElementHandler = end
     parse_xml(parser, text, without_declaration(text.content))
     return builder.close()
 
@@ -30,7 +40,7 @@ def line_of(element: Element) -> int:
 
 
 def texts(element: Element, path: str) -> list[str]:
-    return [(each.text or "").strip() for each in element.iterfind(path)]
+    return [(each.text or "").strip() for each in element.findall(path)]
 
 
 def text_of(element: Element, path: str) -> str:
