@@ -80,9 +80,13 @@ def group(columns: Sequence[NDArray[Any]], size: int) -> tuple[Ints, Ints]:
     if not size:
         return keys, keys
     for column in columns:
-        codes = np.unique(column, return_inverse=True)[1] if column.dtype.kind == "f" else ints(column)
-        low = int(codes.min())
-        width = int(codes.max()) - low + 1
+        low, high = column.min(), column.max()
+        if low == high:
+            continue
+        if column.dtype.kind == "f":
+            column = _coded(column)
+            low, high = column.min(), column.max()
+        codes, low, width = ints(column), int(low), int(high) - int(low) + 1
         if span * width >= 1 << 62:
             (keys, span), (codes, width), low = _ranks(keys, span), _ranks(codes - low, width), 0
         keys, span = keys * width + (codes - low), span * width
@@ -90,6 +94,18 @@ def group(columns: Sequence[NDArray[Any]], size: int) -> tuple[Ints, Ints]:
     firsts = np.empty(count, np.int64)
     firsts[numbers[::-1]] = np.arange(size - 1, -1, -1)
     return numbers, firsts
+
+
+def _coded(column: Floats) -> Ints:
+    """Whole numbers in the same order, with NaN last. Most columns hold whole numbers already, and need no sorting."""
+    low, high = np.fmin.reduce(column), np.fmax.reduce(column)
+    if np.isnan(low):
+        return np.zeros(len(column), np.int64)
+    if low > -(1 << 40) and high < 1 << 40:
+        filled = np.fmin(column, high + 1)
+        if ((whole := filled.astype(np.int64)) == filled).all():
+            return whole
+    return ints(np.unique(column, return_inverse=True)[1])
 
 
 def rows_by(keys: Ints) -> dict[int, Ints]:

@@ -50,6 +50,15 @@ def test_group_numbers_rows_in_sorted_order(scale, width):
     assert firsts.tolist() == list(map(rows.index, ordered))
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_group_orders_floats_as_numpy_does(seed):
+    random = np.random.default_rng(seed)
+    values = random.choice([np.nan, np.nan, -3, 0, -0.0, 1, 7, 0.5, 2.0**60, np.inf, -np.inf], 1 + seed % 4)
+    column = random.choice(values, 20)
+    _, firsts, numbers = np.unique(column, return_index=True, return_inverse=True)
+    assert [each.tolist() for each in group([column], 20)] == [numbers.tolist(), firsts.tolist()]
+
+
 def test_group_takes_nan_as_one_value():
     assert group([np.array([np.nan, 0.5, np.nan])], 3)[0].tolist() == [1, 0, 1]
 

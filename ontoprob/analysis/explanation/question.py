@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ontoprob.arrays import Floats, Ints, ints, offsets, unroll
+from ontoprob.arrays import Floats, Ints, group, ints, offsets, unroll
 from ontoprob.errors import Fault, QueryError
 from ontoprob.grounding.circuit import CERTAIN, Reading
 from ontoprob.grounding.flaws import refuse_flaws
@@ -56,11 +56,19 @@ class Question:
     def chances(self, grounder: Grounder, triples: TripleReport, network: Network, memory: int | None) -> Floats:
         """[outcome, 2] That it holds and that it does not, each summed apart so that neither loses its digits."""
         reading, circuit = self.reading(grounder, triples), grounder.circuit
+        # The outcomes of one variable share a reading, whose states are listed once.
+        sources, firsts = group([reading.nodes, reading.values], len(reading))
+        reading = reading.take(firsts)
         sizes, is_node = circuit.sizes(reading), reading.nodes != CERTAIN
         probabilities, (rows, states) = np.ones(offsets(sizes)[-1]), unroll(sizes)
         probabilities[is_node[rows]] = exact.marginals(network, reading.nodes[is_node], memory=memory).probabilities
-        fails = circuit.lookup(reading.take(rows), states) != self.values[rows]
-        sums = np.bincount(2 * rows + fails, probabilities, 2 * len(sizes)).reshape(-1, 2)
+        columns = np.append(rows, sources), np.append(circuit.lookup(reading.take(rows), states), self.values)
+        values, examples = group(columns, len(rows) + len(sources))
+        owners, masses = columns[0][examples], np.bincount(values[: len(rows)], probabilities, len(examples))
+        totals = np.bincount(owners, masses)[owners]
+        is_most = masses > 0.75 * totals  # so that taking it from the total would lose digits
+        others = np.where(is_most, np.bincount(owners, masses * ~is_most)[owners], totals - masses)
+        sums = np.stack([masses, others], axis=1)[values[len(rows) :]]
         found: Floats = sums / sums.sum(axis=1, keepdims=True)
         return found
 

@@ -8,7 +8,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ontoprob.arrays import Bools, Ints, concatenate, distinct, ints
+from ontoprob.arrays import Bools, Ints, concatenate, distinct
 from ontoprob.graph.graph import Relation
 from ontoprob.graph.terms import UNBOUND
 from ontoprob.graph.vocabulary import RDF
@@ -129,13 +129,13 @@ class Influences:
                     is_outer = (found >= 0) & (self._variables.find(call.term, columns) < 0)
                     pairs = Relation.of(block.first + owners[is_outer], found[is_outer])
                     calls[call.term] = calls.get(call.term, pairs) | pairs
-        arcs = Relation(ints([]))
+        arcs = []
         for term, pairs in calls.items():
             findings, read = situation.findings[term], distinct(pairs.objects)
             arguments = [column[read] for column in findings.arguments]
             first = self._add(Role.FINDING, np.full(len(read), term), arguments, findings.values[read])
-            arcs |= Relation.of(pairs.subjects, first + np.searchsorted(read, pairs.objects))
-        return arcs
+            arcs.append(Relation.of(pairs.subjects, first + np.searchsorted(read, pairs.objects)).keys)
+        return Relation(distinct(concatenate(arcs)))
 
     def _ask_triples(self) -> Relation:
         """A triple that only its own statement makes true is shown as that fact. Returns the arcs to the others."""

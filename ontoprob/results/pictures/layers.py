@@ -12,6 +12,7 @@ from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from heapq import heappop, heappush
 from itertools import accumulate, pairwise
 
 Arc = tuple[int, int]
@@ -69,12 +70,16 @@ def downwards(count: int, arcs: Iterable[Arc]) -> list[int]:
     """Parents before children. A cycle is entered where that turns the fewest arcs round."""
     near, order = _Neighbours(arcs), []
     waiting = {vertex: len(near.above[vertex]) for vertex in range(count)}
+    queue = sorted((parents, vertex) for vertex, parents in waiting.items())
     while waiting:
-        order.append(first := min(waiting, key=waiting.__getitem__))
+        if (first := heappop(queue)[1]) not in waiting:
+            continue
+        order.append(first)
         del waiting[first]
         for child in near.below[first]:
             if child in waiting:
                 waiting[child] -= 1
+                heappush(queue, (waiting[child], child))
     return order
 
 
@@ -109,8 +114,11 @@ def _untangled(rows: list[list[int]], near: _Neighbours, sizes: Sequence[float])
         length = sum(abs(packed[upper] - packed[lower]) for upper in packed for lower in near.below[upper])
         return _crossings(rows, near), round(length)
 
+    if all(len(row) == 1 for row in rows):
+        return rows
     best, least, chance = rows, cost(rows), random.Random(0)
-    for attempt in range(1 + _EFFORT // (20 + len(sizes))):
+    orders = math.prod(math.factorial(min(len(row), 5)) for row in rows)
+    for attempt in range(1 + min(_EFFORT // (20 + len(sizes)), 4 * orders)):
         tried = [sorted(row, key=lambda _: chance.random()) if attempt else list(row) for row in rows]
         for sweep in range(4):
             side, step = (near.below, -1) if sweep % 2 else (near.above, 1)
@@ -175,7 +183,7 @@ def _centres(rows: Sequence[Sequence[int]], near: _Neighbours, sizes: Sequence[f
     packed = _packed(rows, sizes)
     edge = max([widest / 2, *(centre + sizes[vertex] / 2 for vertex, centre in packed.items())])
     centres = [packed[vertex] for vertex in range(len(sizes))]
-    for row in [*rows, *reversed(rows)] * 20:
+    for row in [*rows, *reversed(rows)] * 20 * (len(rows) < len(sizes)):
         # Pooling adjacent violators: each run is a total pull, its weighted shift from `packed`, and its vertices.
         runs: list[tuple[float, float, list[int]]] = []
         for vertex in row:

@@ -10,7 +10,7 @@ from ontoprob.arrays import NO_INTS
 from ontoprob.errors import Fault, ModelError
 from ontoprob.graph.names import Names
 from ontoprob.results.pictures import svg
-from ontoprob.results.pictures.captions import captions, listed
+from ontoprob.results.pictures.captions import captions, captions_of_each, listed
 from ontoprob.results.pictures.diagram import DASHED, DOTTED, SOLID, diagram, sample_arrow
 from ontoprob.results.pictures.fragments import Context, Fragments, Parent, Way
 from ontoprob.results.pictures.page import SAMPLE, Key, page
@@ -95,6 +95,9 @@ class _Artist:
     def __init__(self, fragments: Fragments, translation: Translation, names: Names) -> None:
         self._fragments, self._states, self._names = fragments, translation.states, names
         self._titles = dict(zip(fragments.members, captions(names, [*fragments.members]), strict=True))
+        # "and 1 more" would save no room.
+        named = [(own[:_LISTED] if len(own) > _LISTED + 1 else own).tolist() for own in self._states.values()]
+        self._named = dict(zip(self._states, captions_of_each(names, named), strict=True))
         self.sentences: list[str] = []
         """The arcs that have been drawn, in words."""
 
@@ -141,8 +144,7 @@ class _Artist:
         if resident.is_continuous or resident.is_boolean:
             states = "a number" if resident.is_continuous else "true or false"
         elif len(known := self._states.get(resident.term, NO_INTS)):
-            named = known[:_LISTED] if len(known) > _LISTED + 1 else known  # "and 1 more" would save no room
-            states = listed(captions(self._names, named.tolist()), len(known))
+            states = listed(self._named[resident.term], len(known))
         else:
             states = "one of its candidates"
         lines = [*wrapped(resident.signature, _NAME, _TEXT, 3), *wrapped(states, _SMALL, _TEXT * 0.7, 2)]

@@ -53,9 +53,11 @@ def shelves(frames: Sequence[Frame]) -> Sketch:
 
 
 def _rows(widths: Sequence[float], limit: float) -> list[list[int]]:
-    rows, limit = [[0]], max(limit, *widths)
+    rows, limit, used = [[0]], max(limit, *widths), widths[0]
     for place in range(1, len(widths)):
-        if sum(widths[each] for each in rows[-1]) + widths[place] > limit:
+        if used + widths[place] > limit:
             rows.append([])
+            used = 0
         rows[-1].append(place)
+        used += widths[place]
     return rows
