@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ontoprob.cli.options import Dates, Decimal, Encoding, asked_format, format_option
+from ontoprob.cli.options import Dates, Decimal, Encoding, Fetch, asked_format, format_option
 from ontoprob.cli.terminal import destination, progress, tell, tell_faults
 from ontoprob.results.formats import RDF_FORMATS
 from ontoprob.results.wording import counted
@@ -54,6 +54,7 @@ def import_(
     part: Annotated[int | None, _option("part", "N", "The part, voice or track that has the melody.")] = None,
     pickup: Annotated[str | None, _option("pickup", "1/8", "The time before a MIDI file's first bar line.")] = None,
     language: Annotated[str | None, _option("language", "TAG", "Of annotations whose file states none.")] = None,
+    fetch: Fetch = False,
 ) -> None:
     """Turn tables, tunes, videos, networks and PR-OWL into RDF.
 
@@ -94,7 +95,9 @@ def import_(
         )
         music = formats.MusicOptions(metre=metre, key=key, part=part, pickup=pickup)
         media = formats.MediaOptions(language=language, encoding=encoding)
-        imported = formats.import_(*sources, base=base, tables=tables, music=music, media=media, cases=cases or ())
+        imported = formats.import_(
+            *sources, base=base, tables=tables, music=music, media=media, cases=cases or (), fetch=fetch
+        )
         if output:
             stage("Writing")
             imported.save(output, syntax)

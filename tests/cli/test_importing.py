@@ -1,3 +1,6 @@
+import threading
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
 TABLE = "Name;Kind;Tempo;Sure\nfair;waltz;quick;0,9\n"
 
 
@@ -22,3 +25,17 @@ def test_a_refusal_writes_nothing(ontoprob, project):
 def test_a_wrong_call(ontoprob):
     assert "each side of '='" in ontoprob("import notes.csv --column kind", status=2)[1]
     assert "cannot be written as csv" in ontoprob("import notes.csv -o out.csv", status=2)[1]
+
+
+def test_an_import_of_the_ontology_is_fetched_only_if_asked(ontoprob, project, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    (project / "apart").mkdir()
+    (project / "notes.csv").write_text("id,tempo\nfair,slow\n")
+    with HTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler) as site:
+        threading.Thread(target=site.serve_forever, args=[0.01], daemon=True).start()
+        address = f"http://127.0.0.1:{site.server_port}/model.ttl"
+        (project / "apart" / "a.ttl").write_text(f"<urn:a> <http://www.w3.org/2002/07/owl#imports> <{address}> .")
+        assert "--fetch" in ontoprob("import apart/a.ttl notes.csv", status=1)[1]
+        out, _ = ontoprob("import apart/a.ttl notes.csv --fetch --format ntriples")
+        site.shutdown()
+    assert "model#tempo> <http://example.org/model#Slow>" in out
