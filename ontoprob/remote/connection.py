@@ -12,7 +12,7 @@ from typing import TypeVar
 import requests
 from requests.auth import AuthBase, HTTPBasicAuth, HTTPDigestAuth
 from urllib3 import Retry
-from urllib3.exceptions import InvalidHeader, MaxRetryError, ReadTimeoutError
+from urllib3.exceptions import InvalidHeader, MaxRetryError, ProtocolError, ReadTimeoutError
 
 from ontoprob.errors import Fault, FileError
 from ontoprob.remote import answers
@@ -44,13 +44,9 @@ class Connection:
         if not re.fullmatch("[!-~]*", self._token):
             raise self.error("endpoint-denied", f"{TOKEN} holds characters that no token has.", "Give the token alone.")
         # In the clear, the password waits for the store's challenge, which may be one that never needs it sent.
-        is_safe = (
-            self._user
-            and not self._token
-            and endpoint.url.startswith("https:")
-            and endpoint.update_address.startswith("https:")
-        )
-        self._session.auth = self._password_for("Basic") if is_safe else _Bearer(self._token)
+        is_encrypted = all(url.startswith("https:") for url in (endpoint.url, endpoint.update_address))
+        is_basic = is_encrypted and self._user and not self._token
+        self._session.auth = self._password_for("Basic") if is_basic else _Bearer(self._token)
 
     @cached_property
     def is_virtuoso(self) -> bool:
@@ -121,15 +117,14 @@ class Connection:
 
     def _passing_reason(self, error: requests.RequestException, url: str) -> str:
         """What happened, if trying again may help. Raises otherwise."""
-        cause: BaseException = error
-        while not isinstance(cause, ReadTimeoutError) and cause.__context__:
-            cause = cause.__context__
+        cause = error.args[0].reason if isinstance(error.args[0], MaxRetryError) else error.args[0]
         if isinstance(cause, ReadTimeoutError):
             message = f"The store was silent for {self.endpoint.timeout:g} seconds."
             raise self.error("endpoint-timeout", message, "Ask about less, or allow it more time.", url) from None
-        reason = getattr(cause, "strerror", None) or "the connection broke off"
-        was_reached = isinstance(cause, ConnectionResetError | BrokenPipeError) or "Chunked" in type(error).__name__
-        if not self._has_answered and not was_reached:
+        if isinstance(cause, ProtocolError):
+            return "the connection broke off"
+        reason = getattr(getattr(cause, "__cause__", None), "strerror", None) or type(error).__name__
+        if not self._has_answered:
             cure = "Check the address, and that the store runs."
             raise self.error("endpoint-unreachable", f"The store cannot be reached: {reason}.", cure, url) from None
         return reason
@@ -146,11 +141,9 @@ class Connection:
             said = "" if "html" in kind else response.content[:2000].decode(errors="replace").strip().partition("\n")[0]
             said = "".join(filter(str.isprintable, said)).rstrip(".")
             message = f"The store refuses the {'query' if is_query else 'update'}, with status {status}"
-            cure = (
-                "Check the address, and the store's limits."
-                if is_query
-                else "Check the address for updates, and that the store allows them."
-            )
+            cure = f"Check the address, and the store's limits{'' if is_query else ' and that it allows updates'}."
+            if "SR325" in said:
+                cure = "Raise TransactionAfterImageLimit in virtuoso.ini: results are replaced in one transaction."
             raise self.error("endpoint-refused", f"{message}{said and ': '}{said}.", cure, url)
         if status == 206 or "X-SQL-State" in response.headers:
             message = "The store ran out of time, and did only a part of what was asked."

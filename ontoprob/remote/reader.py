@@ -13,7 +13,7 @@ from ontoprob.remote.connection import Connection
 from ontoprob.remote.endpoint import Endpoint, graph_term
 
 MOST_VALUES = 1000
-"""How many terms one pattern should list in VALUES."""
+"""How many IRIs one VALUES should list. Virtuoso refuses 5,000, and is slower for each well before that."""
 
 _RAISE_LIMIT = "Raise its limit on rows (ResultSetMaxRows in Virtuoso), or ask about less."
 
@@ -110,19 +110,14 @@ class Reader:
 
         pages = [page()]
         size = len(pages[0])
-        # Sorting apart from OFFSET keeps clear of Virtuoso's MaxSortedTopRows.
-        for more_pages in (
-            list,
-            lambda: [page(window) for window in windows(size)],
-            lambda: [page(f"ORDER BY {_listed(variables)}", window) for window in windows(0)],
-        ):
-            found = pl.concat([*pages, *more_pages()])
-            if (
-                more := {
-                    each for each in variables if self._connection.is_virtuoso and virtuoso.is_rounded(found[each])
-                }
-                - rounded
-            ):
+        for attempt in ("at once", "in pages", "in order"):
+            if attempt == "in pages":
+                pages += [page(inside=window) for window in windows(size)]
+            elif attempt == "in order":  # Sorting apart from OFFSET keeps clear of Virtuoso's MaxSortedTopRows.
+                pages += [page(inside=f"ORDER BY {_listed(variables)}", outside=window) for window in windows(0)]
+            found = pl.concat(pages)
+            is_virtuoso = self._connection.is_virtuoso
+            if more := {each for each in variables if is_virtuoso and virtuoso.is_rounded(found[each])} - rounded:
                 return self._all(variables, where, count, at_once, rounded | more)
             pages = [found := found.unique(maintain_order=True)]
             if len(found) == count:

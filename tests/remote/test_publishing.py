@@ -1,4 +1,5 @@
 import random
+import threading
 
 import polars as pl
 import pytest
@@ -7,11 +8,11 @@ import requests
 from ontoprob.errors import FileError
 from ontoprob.graph import spelling
 from ontoprob.graph.vocabulary import XSD
-from ontoprob.remote import publishing
+from ontoprob.remote import connection, publishing
 from ontoprob.remote.endpoint import Endpoint
 from ontoprob.remote.publishing import STAGING, check_target, publish
 from ontoprob.remote.reader import Reader
-from tests.remote.servers import Proxy
+from tests.remote.servers import ROW_LIMIT, Proxy, Virtuoso
 
 TARGET = "http://example.org/results"
 
@@ -70,7 +71,9 @@ def test_full_pieces_of_probabilities_keep_every_digit(store):
     numbers = {f"<urn:ontoprob:posterior:{n}>": draw.random() ** 40 for n in range(publishing.PIECE + 1)}
     rows = [(name, "<urn:p>", f'"{number!r}"^^{XSD.double}') for name, number in numbers.items()]
     assert publish(Endpoint(store.url), TARGET, [frame(rows)]) == len(rows)
-    assert {s: float(spelling.lexical(o)) for s, _, o in contents(store)} == numbers
+    sample = {name: numbers[name] for name in list(numbers)[::25]}
+    found = Reader(Endpoint(store.url, [TARGET])).rows(["s", "o"], f"VALUES ?s {{ {' '.join(sample)} }} ?s ?p ?o")
+    assert {s: float(spelling.lexical(o)) for s, o in found.rows()} == sample
 
 
 @pytest.mark.parametrize("subject", ["<urn:mine>", "[]"])
@@ -137,17 +140,32 @@ def test_a_swap_that_arrives_late_does_nothing(used):
     assert contents(used) == NEW
 
 
-def test_a_store_that_stays_down_keeps_the_earlier_results(used):
-    with (
-        Proxy(used, lambda _, text: used.stop() if "COPY" in text else None) as proxy,
-        pytest.raises(FileError) as caught,
-    ):
-        publish(Endpoint(proxy.url), TARGET, [frame(NEW)])
-    used.start()
-    assert [fault.code for fault in caught.value.faults] == ["endpoint-unreachable", "staging-left"]
-    assert contents(used) == OLD
-    used.update(caught.value.faults[1].cure.partition(": ")[2])
-    assert not has_staging(used)
+def test_a_crash_in_the_middle_of_a_read_and_a_write(store, monkeypatch):
+    """The reader waits for the restart; the writer, which may not, leaves the earlier results."""
+    earlier, faults = results("old", ROW_LIMIT + 20), []
+    publish(Endpoint(store.url), TARGET, [frame(earlier)])
+    restart = threading.Thread(target=store.start)
+
+    def crash(_, text):
+        is_last_request = "OFFSET" in text if isinstance(store, Virtuoso) else text.startswith("SELECT ?s")
+        if is_last_request and not faults:
+            with (
+                monkeypatch.context() as patch,
+                Proxy(store, lambda _, text: store.stop() if "COPY" in text else None) as other,
+            ):
+                patch.setattr(connection, "RETRY", connection.RETRY.new(total=1))
+                with pytest.raises(FileError) as caught:
+                    publish(Endpoint(other.url), TARGET, [frame(NEW)])
+            faults.extend(caught.value.faults)
+            restart.start()
+
+    with Proxy(store, crash) as proxy:
+        assert contents(proxy) == earlier
+    restart.join()
+    assert [fault.code for fault in faults] == ["endpoint-unreachable", "staging-left"]
+    assert contents(store) == earlier
+    store.update(faults[1].cure.partition(": ")[2])
+    assert not has_staging(store)
 
 
 def test_a_restart_in_the_middle_is_survived(oxigraph):

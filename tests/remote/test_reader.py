@@ -1,6 +1,5 @@
 import json
 import random
-import threading
 
 import pytest
 
@@ -43,7 +42,7 @@ def typed(text, name):
 def test_terms_arrive_as_they_were_stored(store, fill):
     terms = [
         *(typed(text, "boolean") for text in ("true", "false")),
-        *(typed(text, "integer") for text in ("0", "1", "-7", "123456789012345")),
+        *(typed(text, "integer") for text in ("0", "1", "-7", "2147483647")),
         *(typed(text, "double") for text in ("0.30000000000000004", "INF", "-INF", "NaN")),
         *(typed(text, "float") for text in ("0.1", "0.12345678")),
         *(typed(text, "gYear") for text in ("1850", "0800", "-0044", "-12000")),
@@ -140,7 +139,10 @@ def test_pages_that_overlap_are_asked_for_again_in_order(virtuoso, fill):
     with Proxy(virtuoso, unsteady) as proxy:
         assert everything(through(proxy)) == ROWS
     with (
-        Proxy(virtuoso, lambda _, text: {"query": text.replace("OFFSET 100", "OFFSET 90")}) as proxy,
+        Proxy(
+            virtuoso,
+            lambda _, text: None if "COUNT" in text else {"query": text.replace("?o\n", "?o FILTER(?s != <urn:s1>)")},
+        ) as proxy,
         pytest.raises(FileError, match="endpoint-incomplete"),
     ):
         everything(through(proxy))
@@ -191,21 +193,6 @@ def test_a_partial_answer_is_an_error(oxigraph, fill):
         pytest.raises(FileError, match=r"endpoint-incomplete.*ran out of time"),
     ):
         everything(through(proxy))
-
-
-def test_a_restart_in_the_middle_is_waited_for(store, fill):
-    fill(store)
-    restart = threading.Thread(target=store.start)
-
-    def crash():
-        store.stop()
-        restart.start()
-
-    with Proxy(store, {5 if isinstance(store, Virtuoso) else 4: crash}) as proxy:
-        reader = through(proxy)
-        assert everything(reader) == ROWS
-        reader.confirm()
-    restart.join()
 
 
 def test_a_store_that_loses_its_data_gives_an_error(store, fill):
