@@ -151,7 +151,7 @@ def complaint(words: list[str]) -> tuple[int | None, str]:
     # On a fault it parses once more, and then takes each label of a blank node for one that was used before.
     words = ["?blank\u203f" if word.startswith("_:") else word for word in words]
     # It reports a place up to a keyword's length too far, hence the gaps.
-    pieces, message = spaced([*words, "!" if has_values else "VALUES () {} !"], gap=" " * 24), ""
+    pieces, message = spaced([*words, *([] if has_values else ["VALUES", "() {}"]), "!"], gap=" " * 24), ""
     try:
         pyoxigraph.Store().query("".join(pieces))
     except SyntaxError as error:
