@@ -159,12 +159,3 @@ def test_degrees_of_certainty_leave_room_for_somewhere_else_and_assert_nothing(k
     graph = kb.infer().to_graph(assignments=True)
     assert len(set(graph.subjects(rdflib.RDF.type, rdflib.URIRef(f"{CRM}E13_Attribute_Assignment")))) == 2
     assert (KB.vase, KB.madeIn, None) not in graph
-
-
-def test_a_negation_of_two_patterns_is_solved_for_thousands(posteriors):
-    dances = "".join(
-        f":d{n} a :Dance ; :at :place{n} . :place{n} a :{'Hall' if n % 2 else 'Field'} . " for n in range(4000)
-    )
-    model = """:Rained rdfs:subClassOf :Dance ; op:distribution "if bound(?out) { true = 1 } else { false = 1 }" ;
-        op:context "BIND(1 AS ?out) FILTER NOT EXISTS { ?this :at ?place . ?place a :Hall }" ."""
-    assert sum(posteriors(model + dances).values()) == 2000

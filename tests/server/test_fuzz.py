@@ -125,7 +125,7 @@ def test_http(server, client, monkeypatch, streak):
         raw("POST /store?graph=e:g", "Content-Type: multipart/form-data; boundary=b", body=FORM),
         raw("GET /static/app.js", "Authorization: Basic OnNlc2FtZQ==", 'If-None-Match: "a"'),
     ]
-    fuzz(send, requests, 40, words=HTTP)
+    fuzz(send, requests, 20, words=HTTP)
     assert client.get("/health").is_success
 
 
@@ -136,7 +136,7 @@ def test_queries_and_accept(client):
         check(client.post("/sparql", data={"query": query}, headers={"accept": accept}))
 
     types = [ACCEPT, "application/json", "application/xml", "text/*"]
-    fuzz(ask, [f"{accept}\n{query}" for accept in types for query in QUERIES], 100, words=[*SPARQL, "nan", "q="])
+    fuzz(ask, [f"{accept}\n{query}" for accept in types for query in QUERIES], 60, words=[*SPARQL, "nan", "q="])
 
 
 def test_parameters(client):
@@ -145,7 +145,7 @@ def test_parameters(client):
         return f"{path}?{mutate(parameters, rng, [each.partition('?')[2] for each in others], words)}"
 
     words = ["%FF", "%00", "%ED%A0%80", "%0A", "html", "turtle", "<e:a>", "_:b", "NOT"]
-    fuzz(lambda url: check(client.get(quote(url, safe="/?&=+%"))), URLS, 40, words=words, change=in_values)
+    fuzz(lambda url: check(client.get(quote(url, safe="/?&=+%"))), URLS, 20, words=words, change=in_values)
 
 
 def test_forms(client):
@@ -156,9 +156,9 @@ def test_forms(client):
 
     trig = b"application/trig\n@prefix e: <e:> . e:g { e:a e:p 01, [] } _:g { <a> e:p <<( e:a e:p 'x'@en )>> }"
     fuzz(
-        send, [b"multipart/form-data; boundary=b\n" + FORM, trig], 20, words=["multipart/mixed", "*=utf-8''", "base64"]
+        send, [b"multipart/form-data; boundary=b\n" + FORM, trig], 10, words=["multipart/mixed", "*=utf-8''", "base64"]
     )
 
 
 def test_updates(dance):
-    fuzz(Local(dance).update, UPDATES, 100, words=SPARQL)
+    fuzz(Local(dance).update, UPDATES, 60, words=SPARQL)

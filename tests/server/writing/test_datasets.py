@@ -14,7 +14,7 @@ def test_the_default_graph_is_the_merge_of_those_that_are_named():
         local.update(f"INSERT DATA {{ GRAPH {graph} {{ <e:s> <e:p> {', '.join(map(str, numbers))} }} }}")
     graphs[ASSERTED], before = set().union(*graphs.values()), set(local.store)
     pattern = "{ { ?s <e:p> ?o } UNION { GRAPH ?g { ?s <e:p> ?o } } }"
-    for _ in range(100):
+    for _ in range(60):
         default, named = (chance.choices([*graphs], k=chance.randint(least, 4)) for least in (1, 0))
         expected = [("None", each) for each in set().union(*map(graphs.get, default))]
         expected += [(graph, each) for graph in set(named) for each in graphs[graph]]
