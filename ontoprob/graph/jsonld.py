@@ -46,8 +46,13 @@ def parse_jsonld(text: Text, web: Web | None) -> Parsed:
 
 
 def _json(text: Text) -> Any:
+    def refuse(word: str) -> None:
+        place = re.search(rf"[:,\[]\s*+({word})\s*+[,\]}}]", text.content)
+        message, cure = f"It is not valid JSON, which has no {word}.", "Write null, or leave the key out."
+        raise FileError(text.fault_at("syntax", message, cure, place.start(1) if place else -1))
+
     try:
-        return json.loads(text.content)
+        return json.loads(text.content, parse_constant=refuse)
     except json.JSONDecodeError as error:
         message = f"It is not valid JSON: {error.msg.removesuffix(' at')}."
         raise FileError(text.fault_at("syntax", message, "Correct the JSON there.", error.pos)) from None

@@ -51,6 +51,8 @@ class Tokens:
     def expected(self, what: str) -> MalformedError:
         if self.next == '"':
             return MalformedError("This string does not end.", self.offset, "Close it.")
+        if self.next[:1] == "'":
+            return MalformedError("A quoted label is not read as a name.", self.offset, "Write the term's IRI.")
         found = f"not {self.next[:40]}" if self.next else "but the file ends"
         return MalformedError(f"Expected {what}, {found}.", self.offset)
 

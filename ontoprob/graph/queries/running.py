@@ -99,9 +99,7 @@ class Runner:
 
     def _run(self, query: Query, weigh: Weigh, read: Callable[[Result], Answer]) -> Answer:
         if query.joined > MAX_JOINED:
-            message = (
-                f"The query joins {query.joined} triple patterns, which is more than {MAX_JOINED}."
-            )
+            message = f"The query joins {query.joined} triple patterns, which is more than {MAX_JOINED}."
             raise QueryError(query.fault("query-too-large", message, "Put some of them in a subquery.", 0))
         self._load(query)
         weighed: dict[Spelled, float] = {}
