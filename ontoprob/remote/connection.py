@@ -42,7 +42,9 @@ class Connection:
         self._user, self._password = os.environ.get(USER, ""), os.environ.get(PASSWORD, "")
         self._token = os.environ.get(TOKEN, "").strip()
         if not re.fullmatch("[!-~]*", self._token):
-            raise self.error("endpoint-denied", f"{TOKEN} holds characters that no token has.", "Give the token alone.")
+            raise self.failure(
+                "endpoint-denied", f"{TOKEN} holds characters that no token has.", "Give the token alone."
+            )
         # In the clear, the password waits for the store's challenge, which may be one that never needs it sent.
         is_encrypted = all(url.startswith("https:") for url in (endpoint.url, endpoint.update_address))
         is_basic = is_encrypted and self._user and not self._token
@@ -62,7 +64,7 @@ class Connection:
         """It may be carried out more than once."""
         self._retried(self.endpoint.update_address, {"update": text}, len)
 
-    def error(self, code: str, message: str, cure: str, url: str | None = None) -> FileError:
+    def failure(self, code: str, message: str, cure: str, url: str | None = None) -> FileError:
         for secret in filter(None, (self._password, self._token)):
             message = message.replace(secret, "***")
         # Some services take a key as a parameter.
@@ -91,7 +93,7 @@ class Connection:
                 retry = retry.increment()
             except MaxRetryError:
                 message = f"The store failed {len(retry.history) + 1} times in a row: {reason}."
-                raise self.error("endpoint-unreachable", message, "Run again when it is back.", url) from None
+                raise self.failure("endpoint-unreachable", message, "Run again when it is back.", url) from None
             with suppress(InvalidHeader):
                 if response is not None and retry.sleep_for_retry(response.raw):
                     continue
@@ -120,23 +122,23 @@ class Connection:
         cause = error.args[0].reason if isinstance(error.args[0], MaxRetryError) else error.args[0]
         if isinstance(cause, ReadTimeoutError):
             message = f"The store was silent for {self.endpoint.timeout:g} seconds."
-            raise self.error("endpoint-timeout", message, "Ask about less, or allow it more time.", url) from None
+            raise self.failure("endpoint-timeout", message, "Ask about less, or allow it more time.", url) from None
         if isinstance(cause, ProtocolError):
             return "the connection broke off"
         reason = getattr(getattr(cause, "__cause__", None), "strerror", None) or type(error).__name__
         if not self._has_answered:
             cure = "Check the address, and that the store runs."
-            raise self.error("endpoint-unreachable", f"The store cannot be reached: {reason}.", cure, url) from None
+            raise self.failure("endpoint-unreachable", f"The store cannot be reached: {reason}.", cure, url) from None
         return reason
 
     def _check(self, response: requests.Response, url: str, is_query: bool) -> None:
         status, kind = response.status_code, response.headers.get("Content-Type", "")
         if status in (401, 403):
             message = f"The store denies access, with status {status}."
-            raise self.error("endpoint-denied", message, f"{CREDENTIALS} Check that account's rights.", url)
+            raise self.failure("endpoint-denied", message, f"{CREDENTIALS} Check that account's rights.", url)
         if response.is_redirect:  # To follow it would turn the request into a GET, or send the data elsewhere.
             message = f"The store redirects to {response.headers['Location'].partition('?')[0]}."
-            raise self.error("endpoint-refused", message, "Give that address, if you trust it.", url)
+            raise self.failure("endpoint-refused", message, "Give that address, if you trust it.", url)
         if status >= 300:
             said = "" if "html" in kind else response.content[:2000].decode(errors="replace").strip().partition("\n")[0]
             said = "".join(filter(str.isprintable, said)).rstrip(".")
@@ -144,14 +146,16 @@ class Connection:
             cure = f"Check the address, and the store's limits{'' if is_query else ' and that it allows updates'}."
             if "SR325" in said:
                 cure = "Raise TransactionAfterImageLimit in virtuoso.ini: results are replaced in one transaction."
-            raise self.error("endpoint-refused", f"{message}{said and ': '}{said}.", cure, url)
+            raise self.failure("endpoint-refused", f"{message}{said and ': '}{said}.", cure, url)
         if status == 206 or "X-SQL-State" in response.headers:
             message = "The store ran out of time, and did only a part of what was asked."
             cure = "Raise its time limit (MaxQueryExecutionTime in Virtuoso), or ask about less."
-            raise self.error("endpoint-incomplete", message, cure, url)
+            raise self.failure("endpoint-incomplete", message, cure, url)
         if is_query and "json" not in kind:
             message = f"The answer is {kind.partition(';')[0] or 'of no type'}, not SPARQL results in JSON."
-            raise self.error("endpoint-refused", message, "Give the address for queries, often /sparql or /query.", url)
+            raise self.failure(
+                "endpoint-refused", message, "Give the address for queries, often /sparql or /query.", url
+            )
 
 
 class _Bearer(AuthBase):

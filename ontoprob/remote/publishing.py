@@ -64,7 +64,7 @@ class _Staging:
             lines = part.select(pl.concat_str("s", "p", "o", separator=" ")).to_series()
             if any(part[place].str.contains(_HAS_BLANK).any() for place in "so"):
                 message = "A result is about a blank node, which no other graph of a store can refer to."
-                raise connection.error("blank-result", message, "Give it an IRI, or write the results to a file.")
+                raise connection.failure("blank-result", message, "Give it an IRI, or write the results to a file.")
             hashes.append(lines.hash())
             for start in range(0, len(lines), PIECE):
                 triples = lines.slice(start, PIECE).str.join(" .\n").item()
@@ -102,11 +102,11 @@ def _check_target(connection: Connection, graph: str) -> None:
 def _check_contents(connection: Connection, graph: str) -> None:
     cure = "Give the results a graph of their own."
     if graph in connection.endpoint.graphs:
-        raise connection.error("graph-in-use", f"The graph {graph} is one of those that are read.", cure)
+        raise connection.failure("graph-in-use", f"The graph {graph} is one of those that are read.", cure)
     ours = " || ".join(f'STRSTARTS(STR(?s), "urn:ontoprob:{kind}:")' for kind in ("posterior", "run"))
     query = f"ASK {{ GRAPH {graph_term(graph)} {{ ?s ?p ?o FILTER(isBlank(?s) || !({ours})) }} }}"
     if connection.query(query, answers.truth):
-        raise connection.error("graph-in-use", f"The graph {graph} holds more than earlier results.", cure)
+        raise connection.failure("graph-in-use", f"The graph {graph} holds more than earlier results.", cure)
 
 
 def _check_count(connection: Connection, graph: str, count: int, remark: str) -> None:
@@ -114,4 +114,4 @@ def _check_count(connection: Connection, graph: str, count: int, remark: str) ->
     if found != count:
         message = f"The store has {found:,.0f} triples in {graph}, where {count:,} were written. {remark}"
         cure = "Check that queries and updates go to the same store, and run again."
-        raise connection.error("endpoint-incomplete", message, cure)
+        raise connection.failure("endpoint-incomplete", message, cure)

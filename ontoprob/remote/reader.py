@@ -90,7 +90,7 @@ class Reader:
         for name, clause in clauses.items():
             if not self._connection.query(query := f"ASK {clause} {{ ?s ?p ?o }}", answers.truth):
                 cure = "Name the graphs that hold the data, and check that this account may read them."
-                raise self._connection.error("endpoint-empty", f"{name} has no triples in the store.", cure)
+                raise self._connection.failure("endpoint-empty", f"{name} has no triples in the store.", cure)
             self._truths[query] = True
         return " ".join(clauses.values())
 
@@ -138,11 +138,11 @@ class Reader:
         return int(self._connection.query(query, answers.number))
 
     def _incomplete(self, message: str, cure: str) -> FileError:
-        return self._connection.error("endpoint-incomplete", message, cure)
+        return self._connection.failure("endpoint-incomplete", message, cure)
 
     def _changed(self) -> FileError:
         cure = "Run again while nothing writes to these graphs."
-        return self._connection.error("endpoint-changed", "The data changed while it was being read.", cure)
+        return self._connection.failure("endpoint-changed", "The data changed while it was being read.", cure)
 
 
 def _listed(variables: Sequence[str]) -> str:
