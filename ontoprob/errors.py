@@ -74,3 +74,8 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A sentence, with a leading space, that offers the nearest of `known`; empty if none is near."""
     nearest = get_close_matches(name, list(known), n=1) if len(name) <= _LONGEST_WORD else []
     return f" Did you mean {nearest[0]}?" if nearest else ""
+
+
+def require_option(holds: bool, name: str, value: object, allowed: str) -> None:
+    if not holds:
+        raise QueryError(Fault("bad-option", f"The {name} cannot be {value}.", f"Give {allowed}."))

@@ -58,7 +58,7 @@ def stemmer(language: str) -> Callable[[str], str]:
     """Snowball's. Without one for the language, a word is its own stem."""
     try:
         stem: Callable[[str], str] = Stemmer.Stemmer(language, 0).stemWord
-    except KeyError:
+    except (KeyError, UnicodeError):
         return str
     return stem
 

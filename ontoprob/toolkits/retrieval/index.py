@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from ontoprob.arrays import Floats, Ints, ints
-from ontoprob.errors import Fault, QueryError
+from ontoprob.errors import Fault, QueryError, require_option
 from ontoprob.graph.dataset import Dataset
 from ontoprob.graph.inputs import with_files
 from ontoprob.results.wording import counted
@@ -55,8 +55,7 @@ class Index:
 
         Raises `QueryError` or `LimitError`.
         """
-        if top < 1:
-            raise QueryError(Fault("bad-option", f"top is {top}.", "Ask for 1 result or more."))
+        require_option(top > 0, "top", top, "1 or more")
         network, kinds, payoffs = self.network, _kinds(unit), choosing.utilities_of(utilities)
         top = min(top, len(network.units.kinds))
         wanted: Wanted

@@ -16,11 +16,10 @@ import numpy as np
 
 from ontoprob.arrays import Floats, Ints, ints, run_starts
 from ontoprob.inference.compiling import Kernel, helper
+from ontoprob.toolkits.retrieval.bounds import MOST_BREADTH, best_basic, block_of, bound_of, bound_videos, slopes_of
 from ontoprob.toolkits.retrieval.network import Blocks, Network, Postings, Units
 
 _SECONDS_FOR_A_POSTING = 8e-6
-_MOST_BREADTH = 2.0
-"""What a container's score is multiplied by at most, for matching in many places."""
 _SLACK = 1e-6
 """Scores this close may tie, so neither may be passed by."""
 _CUTS = (0.95, 0.85, 0.7, 0.5, 0.0)
@@ -164,24 +163,6 @@ def _joint(own: float, container: float, share: float, prior: float, common: flo
 
 
 @helper
-def _block_of(videos: Ints, start: int, stop: int, video: int, total: int) -> int:
-    """Or -1. It looks first where the block would be if the term were spread evenly, which spares the cache."""
-    low = high = start + (stop - start) * video // total
-    step = 8
-    while low > start and videos[low] > video:
-        low, step = max(start, low - step), 2 * step
-    while high < stop and videos[high] < video:
-        high, step = min(stop, high + step), 2 * step
-    while low < high:
-        middle = (low + high) >> 1
-        if videos[middle] < video:
-            low = middle + 1
-        else:
-            high = middle
-    return low if low < stop and videos[low] == video else -1
-
-
-@helper
 def _replace_least(heap: Floats, value: float) -> None:
     place, child = 0, 1
     while child < len(heap):
@@ -195,77 +176,6 @@ def _replace_least(heap: Floats, value: float) -> None:
 
 
 @helper
-def _slopes(query: Any) -> tuple[float, float, float]:
-    """A unit scores at most the first, plus the second times its ΣW, plus the third times its container's.
-
-    Utility is linear in p(u+), p(s+) and p(u+, s+), and the last rises by no more than the other two together.
-    """
-    _, utilities, _, prior, is_classic = query
-    both, own_only, container_only, neither = utilities[0, 0], utilities[0, 1], utilities[0, 2], utilities[0, 3]
-    joint = max(both - own_only - container_only + neither, 0.0)
-    own, container = max(own_only - neither, 0.0) + joint, max(container_only - neither, 0.0) + joint
-    base = max(neither, 0.0) + (own + container) * prior if is_classic else 0.0
-    return base, (1 - prior) * own, (1 - prior) * container
-
-
-@helper
-def _bound_videos(blocks: Any, query: Any, visits: Any) -> tuple[int, float]:
-    """Lists the videos that have a term, each with a score that none of its units exceeds.
-
-    Which videos have a term is as good as random, so the loops count where they might branch.
-    """
-    starts, videos, peaks, masks = blocks
-    sums, seen, listed, bounds, _ = visits
-    terms, _, _, _, _ = query
-    count, highest = 0, 0.0
-    for term in terms:
-        for block in range(starts[term], starts[term + 1]):
-            video, mask = np.uint32(videos[block]), masks[block]
-            listed[count], before = video, seen[video]
-            count += (before == 0) & (mask != 0)  # without a mask, the term has no weight
-            seen[video] = before | mask
-            # The weights of two terms add up only where some basic unit may have both.
-            sums[video, 0] = max(sums[video, 0], peaks[block, 0] + sums[video, 0] * (before & mask != 0))
-            sums[video, 1] += peaks[block, 1]
-            sums[video, 2] += peaks[block, 2]
-    slopes = _slopes(query)
-    for place in range(count):
-        video = listed[place]
-        bounds[place] = _bound(slopes, sums[video, 0], sums[video, 1], sums[video, 2])
-        highest, seen[video] = max(highest, bounds[place]), 0
-    return count, highest
-
-
-@helper
-def _bound(slopes: Any, basic: float, wider: float, widest: float) -> Any:
-    """Of a video's scores, from the most ΣW of a basic unit, a container and a container of containers."""
-    base, own, container = slopes
-    return base + max(own * basic + container * wider, _MOST_BREADTH * (own * wider + container * widest))
-
-
-@helper
-def _best_basic(arcs: Any, blocks: Any, terms: Ints, video: int, roots: Ints, scratch: Any) -> float:
-    """The most ΣW of a basic unit in the video. It reads only postings, and so costs a fraction of `_gather`."""
-    firsts, units, weights, _, _ = arcs
-    starts, videos, _, _ = blocks
-    reach, _, reached, _ = scratch
-    root, count, best = roots[video], 0, 0.0
-    for term in terms:
-        block = _block_of(videos, starts[term], starts[term + 1], video, len(roots) - 1)
-        if block < 0:
-            continue
-        for posting in range(firsts[block], firsts[block + 1]):
-            place = units[posting] - root
-            reached[count] = place
-            count += (reach[place] == 0) & (weights[posting] > 0)
-            reach[place] += weights[posting]
-            best = max(best, reach[place])
-    for place in reached[:count]:
-        reach[place] = 0
-    return best
-
-
-@helper
 def _gather(arcs: Any, tree: Any, blocks: Any, terms: Ints, video: int, scratch: Any) -> int:
     """Lists the video's units that have a term. Sums for each W, what it has in common, idf, and basic units."""
     _, _, _, parents, _ = arcs
@@ -274,7 +184,7 @@ def _gather(arcs: Any, tree: Any, blocks: Any, terms: Ints, video: int, scratch:
     reach, sums, reached, touched = scratch
     root, count = roots[video], 0
     for term in terms:
-        block = _block_of(videos, starts[term], starts[term + 1], video, len(roots) - 1)
+        block = block_of(videos, starts[term], starts[term + 1], video, len(roots) - 1)
         if block < 0:
             continue
         size = _spread(arcs, block, root, reach, reached)
@@ -302,9 +212,9 @@ def _sweep(
     roots, _, kinds, common, idfs = tree
     terms, utilities, wanted, prior, is_classic = query
     peaks, _, listed, bounds, due = visits
-    base, own_slope, container_slope = slopes = _slopes(query)
+    base, own_slope, container_slope = slopes = slopes_of(query)
     _, sums, _, touched = scratch
-    videos, highest = _bound_videos(blocks, query, visits)
+    videos, highest = bound_videos(blocks, query, visits)
     count, all_idfs, to_beat = 0, 0.0, -np.inf
     for term in terms:
         all_idfs += idfs[term]
@@ -319,14 +229,14 @@ def _sweep(
                 continue
             video = int(listed[place])
             if len(terms) > 1 and to_beat > 0:
-                basic = _best_basic(arcs, blocks, terms, video, roots, scratch)
-                if _bound(slopes, basic, peaks[video, 1], peaks[video, 2]) < to_beat:
+                basic = best_basic(arcs, blocks, terms, video, roots, scratch)
+                if bound_of(slopes, basic, peaks[video, 1], peaks[video, 2]) < to_beat:
                     continue
             root, best = roots[video], -np.inf
             size = _gather(arcs, tree, blocks, terms, video, scratch)
             for unit in touched[:size]:
                 above = sums[parents[unit] - root, 0] if unit != root else 0.0
-                breadth = min(_MOST_BREADTH, np.sqrt(sums[unit - root, 3]))
+                breadth = min(MOST_BREADTH, np.sqrt(sums[unit - root, 3]))
                 rise = breadth * (own_slope * sums[unit - root, 0] + container_slope * above)
                 if base + rise < to_beat or not wanted >> kinds[unit] & 1:
                     continue

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from ontoprob.errors import Fault, FileError
+from ontoprob.errors import Fault, FileError, require_option
 from ontoprob.toolkits.scenes.annotations import tidied
 from ontoprob.toolkits.scenes.detections import Detections, ends
 from ontoprob.toolkits.scenes.detector import Detector, Found, open_image, pretrained
-from ontoprob.toolkits.scenes.merged import World, from_0_to_1, gather
+from ontoprob.toolkits.scenes.merged import World, gather
 from ontoprob.toolkits.scenes.predictor import Predictor, overlap
 from ontoprob.toolkits.scenes.sources import File
 
@@ -46,7 +46,7 @@ def detect(
     The model is a folder, a name on Hugging Face, or a function from a Pillow image to a list of `Found`. Nothing is
     fetched without `download`.
     """
-    from_0_to_1(threshold=threshold)
+    require_option(0 <= threshold <= 1, "threshold", threshold, "a number from 0 to 1")
     if not (paths := list(map(Path, images))):
         raise FileError(Fault("bad-image", "No image was given.", "Name one or more."))
     # A bad file should not cost the wait for the model, or for the images before it.

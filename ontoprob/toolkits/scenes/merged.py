@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from ontoprob.errors import Fault, QueryError
+from ontoprob.errors import require_option
 from ontoprob.results.wording import counted
 from ontoprob.toolkits.scenes.listing import Listing, RdfListing
 from ontoprob.toolkits.scenes.pictures import draw_relations
@@ -63,20 +63,8 @@ def build(*files: File | World, encoding: str | None = None) -> World:
 
 def related(*files: File | World, entity: str, top: int = 20, encoding: str | None = None) -> Related:
     """The `top` commonest relations that have the entity, given by a name or a synset, at either end."""
-    at_least(1, top=top)
+    require_option(top > 0, "top", top, "1 or more")
     counts = (sources := gather(files, encoding)).counts
     key, label = counts.entity(entity)
     rows = counts.relations.filter((pl.col("subject") == key) | (pl.col("object") == key))
     return Related(counts.named(rows.head(min(top, len(rows)))), label, len(rows), sources)
-
-
-def at_least(least: int, **options: int) -> None:
-    for name, value in options.items():
-        if value < least:
-            raise QueryError(Fault("bad-option", f"{name} is {value}.", f"Give {least} or more."))
-
-
-def from_0_to_1(**options: float) -> None:
-    for name, value in options.items():
-        if not 0 <= value <= 1:
-            raise QueryError(Fault("bad-option", f"{name} is {value}.", "Give a number from 0 to 1."))

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import polars as pl
 
-from ontoprob.errors import Fault, FileError
+from ontoprob.errors import Fault, FileError, require_option
 from ontoprob.graph.vocabulary import RDF
 from ontoprob.results.wording import counted
 from ontoprob.toolkits.scenes.identity import COUNT, phrases
 from ontoprob.toolkits.scenes.listing import RdfListing
-from ontoprob.toolkits.scenes.merged import World, from_0_to_1, gather
+from ontoprob.toolkits.scenes.merged import World, gather
 from ontoprob.toolkits.scenes.sources import File, read_sources
 from ontoprob.toolkits.scenes.vocabulary import SC, TRIPLE, blanks, iris, literals, records
 from ontoprob.toolkits.scenes.world import Counts
@@ -40,7 +40,7 @@ def judge(*files: File | World, scene: File, threshold: float = THRESHOLD, encod
 
     It is unknown if its subject, predicate or object was never seen at all.
     """
-    from_0_to_1(threshold=threshold)
+    require_option(0 <= threshold <= 1, "threshold", threshold, "a number from 0 to 1")
     sources, new = gather(files, encoding), read_sources([scene], encoding=encoding)
     if not new.annotations or new.annotations[0].relations.is_empty():
         cure = "Give a scene graph, a table of triples, or what `ontoprob scenes detect --train` wrote."

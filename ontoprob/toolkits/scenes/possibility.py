@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from ontoprob.errors import Fault, QueryError, did_you_mean
+from ontoprob.errors import Fault, QueryError, did_you_mean, require_option
 from ontoprob.graph.vocabulary import RDF, RDFS
 from ontoprob.toolkits.scenes.annotations import tidied
 from ontoprob.toolkits.scenes.listing import Listing, RdfListing
 from ontoprob.toolkits.scenes.measures import measures
-from ontoprob.toolkits.scenes.merged import World, at_least, gather
+from ontoprob.toolkits.scenes.merged import World, gather
 from ontoprob.toolkits.scenes.pictures import draw_relations
 from ontoprob.toolkits.scenes.possibilistic import Literal
 from ontoprob.toolkits.scenes.sources import File, Sources
@@ -47,7 +47,8 @@ def possible(
     The graph follows the `top` strongest relations out of each entity, for `depth` steps. A query or a piece of
     evidence is an entity ("table") or a relation ("vase on table"), perhaps after "not". Commas or "and" join them.
     """
-    at_least(1, depth=depth, top=top)
+    require_option(depth > 0, "depth", depth, "1 or more")
+    require_option(top > 0, "top", top, "1 or more")
     sources = gather(files, encoding)
     around = surroundings(sources.counts, sources.counts.entity(entity)[0], depth=depth, top=top, seed=seed)
     if around.edges.is_empty():

@@ -1,4 +1,4 @@
-"""Association rules between the items and concepts of a trip, and their form in SWRL."""
+"""Association rules between the items and concepts of a trip."""
 
 from __future__ import annotations
 
@@ -11,21 +11,21 @@ import polars as pl
 from scipy import sparse
 
 from ontoprob.arrays import ints
-from ontoprob.errors import Fault, LimitError
+from ontoprob.errors import Fault, LimitError, require_option
 from ontoprob.graph import spelling
 from ontoprob.graph.changing import Spelled
-from ontoprob.graph.vocabulary import OP, OWL, RDF, RDFS, Namespace
+from ontoprob.graph.vocabulary import OP
 from ontoprob.results.wording import counted
 from ontoprob.toolkits.visitors import significance
 from ontoprob.toolkits.visitors.itemsets import Itemsets, mine
-from ontoprob.toolkits.visitors.profile_listing import Profile, aligned, number, require
+from ontoprob.toolkits.visitors.profile_listing import Profile, aligned, number
+from ontoprob.toolkits.visitors.swrl import swrl_rule
 from ontoprob.toolkits.visitors.topics import Topics, topics_of
 from ontoprob.toolkits.visitors.vocabulary import BASE, VIS, minted
 
 if TYPE_CHECKING:
     from ontoprob.toolkits.visitors.museum import Museum
 
-SWRL = Namespace("http://www.w3.org/2003/11/swrl#")
 _LONGEST = 3
 _COLUMNS: dict[str, pl.DataType | type[pl.DataType]] = {
     "left": pl.List(pl.Int64),
@@ -34,9 +34,6 @@ _COLUMNS: dict[str, pl.DataType | type[pl.DataType]] = {
     "trials": pl.Int64,
     "p_value": pl.Float64,
 }
-
-Atom = tuple[str, str, str]
-"""A triple that may hold variables."""
 
 
 def find_rules(
@@ -49,10 +46,10 @@ def find_rules(
     unfiltered: bool,
     generalise: bool,
 ) -> Rules:
-    require(0 < support <= 1, "support", "a share above 0 and up to 1, such as 0.01")
-    require(0 <= confidence <= 1, "confidence", "a share from 0 to 1, such as 0.5")
-    require(0 < alpha < 1, "significance level", "a number between 0 and 1, such as 0.05")
-    require(longest is None or longest > 0, "length", "1 or more")
+    require_option(0 < support <= 1, "support", support, "a share above 0 and up to 1, such as 0.01")
+    require_option(0 <= confidence <= 1, "confidence", confidence, "a share from 0 to 1, such as 0.5")
+    require_option(0 < alpha < 1, "significance level", alpha, "a number between 0 and 1, such as 0.05")
+    require_option(longest is None or longest > 0, "length", longest, "1 or more")
     log = museum.log
     visited, baskets = np.flatnonzero(np.bincount(log.items)), log.baskets()
     topics = topics_of(museum.collection, visited, generalise=generalise)
@@ -126,7 +123,7 @@ class Rules(Profile):
     def _triples(self) -> Iterator[Spelled]:
         visitor, visit, item = (f"<{BASE}variable/{name}>" for name in ("visitor", "visit", "item"))
         body = [(visit, VIS.visitor, visitor), (visit, VIS.item, item)]
-        yield from _swrl("_:seen", "A visitor saw the item of each visit", body, (visitor, VIS.saw, item))
+        yield from swrl_rule("_:seen", "A visitor saw the item of each visit", body, (visitor, VIS.saw, item))
         for place, (row, text) in enumerate(
             zip(self._found.iter_rows(named=True), self._texts(len(self)), strict=True)
         ):
@@ -134,7 +131,7 @@ class Rules(Profile):
             for at, topic in enumerate(row["left"], 1):
                 seen = f"<{BASE}variable/item{at}>" if topic >= len(self._collection) else self._collection.iris[topic]
                 body += [(visitor, VIS.saw, seen), *((seen, *each) for each in self._condition(topic))]
-            yield from _swrl(rule, text, body, (visitor, *self._conclusion(row["right"])))
+            yield from swrl_rule(rule, text, body, (visitor, *self._conclusion(row["right"])))
             for predicate, name in ((OP.confidence, "confidence"), (VIS.support, "support"), (VIS.lift, "lift")):
                 yield rule, predicate, number(row[name])
         # The engine follows neither skos:broader nor a table, so the rules bring their concepts' items.
@@ -153,28 +150,3 @@ class Rules(Profile):
         for _, value in self._condition(topic):
             return VIS.likelyToLike, value if value[0] == "<" else minted("concept", spelling.lexical(value))
         return VIS.likelyToSee, self._collection.iris[topic]
-
-
-def _swrl(rule: str, label: str, body: list[Atom], head: Atom) -> Iterator[Spelled]:
-    yield rule, RDF.type, SWRL.Imp
-    yield rule, RDFS.label, spelling.literal(label)
-    for side, atoms in (("body", body), ("head", [head])):
-        before, link = rule, SWRL[side]
-        for place, atom in enumerate(atoms):
-            cell = f"{rule}{side}{place}"
-            yield from ((before, link, cell), (cell, RDF.first, f"{cell}atom"), *_atom(f"{cell}atom", *atom))
-            before, link = cell, RDF.rest
-        yield before, link, RDF.nil
-
-
-def _atom(atom: str, subject: str, predicate: str, value: str) -> Iterator[Spelled]:
-    yield from ((term, RDF.type, SWRL.Variable) for term in (subject, value) if term.startswith(f"<{BASE}variable/"))
-    yield atom, SWRL.argument1, subject
-    if predicate == RDF.type:
-        yield from ((atom, RDF.type, SWRL.ClassAtom), (atom, SWRL.classPredicate, value), (value, RDF.type, OWL.Class))
-        return
-    is_data = value[0] == '"'
-    yield atom, RDF.type, SWRL.DatavaluedPropertyAtom if is_data else SWRL.IndividualPropertyAtom
-    yield from ((atom, SWRL.propertyPredicate, predicate), (atom, SWRL.argument2, value))
-    if predicate.startswith(f"<{VIS.iri}"):
-        yield predicate, RDF.type, OWL.ObjectProperty

@@ -29,6 +29,8 @@ _BUILT_IN = tuple(f"<{each.iri}" for each in (RDF, RDFS, OWL, OP, VIS, SKOS))
 _TEXTS = f"{DESCRIPTIONS['label']} {DESCRIPTIONS['text']} altlabel p3hasnote".split()
 _POSITIONS = [word for role in ("latitude", "longitude", "x", "y") for word in DESCRIPTIONS[role].split()]
 _KM_A_DEGREE = 111.2
+_FARTHEST = 1e15
+"""A greater coordinate stands for an unknown one."""
 
 
 @dataclass(frozen=True)
@@ -142,7 +144,7 @@ class Collection:
         for axis, role in zip(found, ("longitude", "latitude", "x", "y"), strict=True):
             rows, values = self._values(DESCRIPTIONS[role].split())
             axis[rows] = self._graph.terms.lexicals(values).cast(pl.Float64, strict=False).to_numpy()
-        found[~np.isfinite(found)] = np.nan
+        found[np.abs(found) > _FARTHEST] = np.nan
         if np.isnan(found[1]).all():
             return found[2:].T
         found[0] *= np.cos(np.radians(np.nanmean(found[1])))

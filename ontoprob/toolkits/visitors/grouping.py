@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from ontoprob.arrays import Ints, ints
-from ontoprob.errors import Fault, QueryError
+from ontoprob.errors import Fault, QueryError, require_option
 from ontoprob.graph import spelling
 from ontoprob.graph.changing import Spelled
 from ontoprob.graph.dataset import Dataset
@@ -23,7 +23,7 @@ from ontoprob.toolkits.visitors import som_picture
 from ontoprob.toolkits.visitors.attributes import read_attributes
 from ontoprob.toolkits.visitors.cobweb import grow
 from ontoprob.toolkits.visitors.group_features import Features, visitor_table
-from ontoprob.toolkits.visitors.profile_listing import Profile, aligned, number, require
+from ontoprob.toolkits.visitors.profile_listing import Profile, aligned, number
 from ontoprob.toolkits.visitors.vocabulary import BASE, VIS, minted
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def groups(
     `table` says that a file is such a table, whatever it looks like. The other options are those of `visitors` and
     `Museum.groups`. Raises `FileError`, `QueryError` or `LimitError`.
     """
-    require(len(sources) == 1 or not table, "number of tables", "one table")
+    require_option(len(sources) == 1 or not table, "number of tables", len(sources), "one table")
     rows, inputs, source = None, with_files([]), sources[0] if len(sources) == 1 else None
     if hasattr(source, "columns"):
         rows = _as_frame(source)
@@ -106,8 +106,8 @@ class Groups(Profile):
         members: bool,
         seed: int,
     ) -> None:
-        require(depth > 0, "depth", "1 or more")
-        require(seed >= 0, "seed", "0 or more")
+        require_option(depth > 0, "depth", depth, "1 or more")
+        require_option(seed >= 0, "seed", seed, "0 or more")
         self._features = Features.of(table, [ignore] if isinstance(ignore, str) else ignore)
         if not self._features.cuts or not len(table):
             cure = "Give a log in which visitors differ, or a table with columns whose values recur."

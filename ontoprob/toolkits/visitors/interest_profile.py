@@ -11,7 +11,7 @@ import polars as pl
 from scipy import sparse
 
 from ontoprob.arrays import Floats, Ints, concatenate, ints
-from ontoprob.errors import Fault, QueryError
+from ontoprob.errors import Fault, QueryError, require_option
 from ontoprob.graph import spelling
 from ontoprob.graph.changing import Spelled
 from ontoprob.graph.vocabulary import OWL, RDF, RDFS, SKOS
@@ -19,7 +19,7 @@ from ontoprob.results.wording import counted
 from ontoprob.toolkits.visitors.collection import Collection
 from ontoprob.toolkits.visitors.interest_tree import divide
 from ontoprob.toolkits.visitors.naming import Directory
-from ontoprob.toolkits.visitors.profile_listing import Profile, aligned, number, require
+from ontoprob.toolkits.visitors.profile_listing import Profile, aligned, number
 from ontoprob.toolkits.visitors.vocabulary import VIS
 from ontoprob.words import language_of, located_terms
 
@@ -51,7 +51,7 @@ def find_interests(
     half_life: float,
     language: str,
 ) -> Interests:
-    require(half_life > 0, "half-life", "a number above 0")
+    require_option(half_life > 0, "half-life", half_life, "a number above 0")
     if visitor is None and not seen and not like:
         raise QueryError(Fault("bad-option", "Whose interests?", "Give --visitor NAME, or items with --seen."))
     log, collection = museum.log, museum.collection if len(museum.collection) else _individuals(museum)

@@ -8,7 +8,6 @@ from typing import BinaryIO
 
 import polars as pl
 
-from ontoprob.errors import Fault, QueryError
 from ontoprob.graph import spelling, turtle
 from ontoprob.graph.changing import Spelled
 from ontoprob.graph.vocabulary import XSD
@@ -44,8 +43,3 @@ def aligned(heading: str, numbers: pl.Series, form: str) -> dict[str, list[str]]
 
 def number(value: float) -> str:
     return spelling.literal(repr(value), XSD.integer if isinstance(value, int) else XSD.double)
-
-
-def require(holds: bool, name: str, allowed: str) -> None:
-    if not holds:
-        raise QueryError(Fault("bad-option", f"The {name} is out of its range.", f"Give {allowed}."))

@@ -11,7 +11,7 @@ import polars as pl
 from scipy.special import softmax
 
 from ontoprob.arrays import Ints, concatenate, distinct, ints
-from ontoprob.errors import Fault, QueryError, did_you_mean
+from ontoprob.errors import Fault, QueryError, did_you_mean, require_option
 from ontoprob.formats.identifiers import plain_name
 from ontoprob.formats.tables.keys import key
 from ontoprob.graph.spelling import lexical, literal
@@ -82,8 +82,7 @@ class Recommendations(WithTriples, Framed):
 
 
 def recommend(museum: Museum, seen: Ints, likes: Sequence[str], top: int | None, only_new: bool) -> Recommendations:
-    if top is not None and top < 1:
-        raise QueryError(Fault("bad-option", f"There is no top {top}.", "Ask for 1 or more."))
+    require_option(top is None or top > 0, "top", top, "1 or more")
     ranker, collection = museum.ranker, museum.collection
     seen = ints([*dict.fromkeys(seen[::-1].tolist())][::-1])
     liked = distinct(concatenate([_concepts(museum, name) for name in likes]))

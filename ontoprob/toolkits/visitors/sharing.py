@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from ontoprob.arrays import concatenate, distinct
-from ontoprob.errors import Fault, FileError, QueryError
+from ontoprob.errors import Fault, FileError, require_option
 from ontoprob.results.formats import RDF_FORMATS
 from ontoprob.results.tabulated import Framed, WithTriples, framed
 from ontoprob.results.wording import counted
@@ -45,8 +45,7 @@ class SharedCounts(WithTriples, Framed):
     formats = RDF_FORMATS
 
     def __init__(self, museum: Museum, reading: Reading, at_least: int) -> None:
-        if at_least < 1:
-            raise QueryError(Fault("bad-option", f"No count is below {at_least}.", "Give 1 or more."))
+        require_option(at_least > 0, "least count", at_least, "1 or more")
         ranker, logs, graph = museum.ranker, _fingerprints(reading), museum.kb.dataset.graph
         # What tables say of the items goes along, also where it came with other counts.
         minted = distinct(concatenate([graph.terms.starting_with(f"<{BASE}{kind}/") for kind in ("item", "concept")]))
