@@ -50,7 +50,7 @@ def solve_contexts(variables: Variables) -> dict[int, Matches]:
 def _possible_without(variables: Variables, is_left_out: Bools) -> Graph:
     """The uncertain triples that other variables can bring about. Those left out keep their own, which are a cycle."""
     worlds, certain = variables.worlds, variables.worlds.situation.graph
-    stated = open_triples(worlds)
+    stated = open_triples(worlds.situation, worlds.populations.values())
     subjects, predicates, objects = stated.columns()
     kept = ~is_left_out[variables.owners((subjects, predicates, objects))[0]]
     engine = Engine(Program(certain.terms, worlds.rules))

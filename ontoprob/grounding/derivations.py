@@ -9,7 +9,7 @@ from itertools import count
 
 import numpy as np
 
-from ontoprob.arrays import Bools, Ints, concatenate, distinct, group, ints, locate, offsets
+from ontoprob.arrays import Bools, Ints, concatenate, distinct, group, ints, locate, offsets, rows_by
 from ontoprob.graph.graph import Graph, Relation
 from ontoprob.graph.join import Atom, column, join
 from ontoprob.graph.table import Table
@@ -37,8 +37,7 @@ class TripleNumbers:
     def of(self, subjects: Ints, predicates: Ints, objects: Ints) -> Ints:
         """-1 for a triple that is not in the graph."""
         numbers = np.full(len(subjects), -1)
-        for predicate in distinct(predicates).tolist():
-            rows = np.flatnonzero(predicates == predicate)
+        for predicate, rows in rows_by(predicates).items():
             places = self._graph[predicate].find(subjects[rows], objects[rows])
             numbers[rows] = np.where(
                 places < 0, -1, places + self._starts[np.searchsorted(self._predicates, predicate)]
@@ -150,12 +149,11 @@ class _Search:
     def _instances(self, numbers: Ints) -> Iterator[tuple[Rule, Table]]:
         subjects, predicates, objects = self._numbers.triples(numbers)
         classes = np.where(predicates == self._type, objects, -1)
-        sorts, firsts = group([predicates, classes], len(numbers))
-        for sort, first in enumerate(firsts.tolist()):
-            keys = dict.fromkeys((int(predicates[first]), class_) for class_ in (int(classes[first]), -1))
+        for rows in rows_by(group([predicates, classes], len(numbers))[0]).values():
+            keys = dict.fromkeys((int(predicates[rows[0]]), class_) for class_ in (int(classes[rows[0]]), -1))
             for rule, (subject, _, object_) in (pair for key in keys for pair in self._rules.get(key, ())):
-                bindings, fits = {_HEAD: numbers}, sorts == sort
-                for slot, values in ((subject, subjects), (object_, objects)):
+                bindings, fits = {_HEAD: numbers[rows]}, np.ones(len(rows), np.bool_)
+                for slot, values in ((subject, subjects[rows]), (object_, objects[rows])):
                     fits &= values == (bindings.setdefault(slot, values) if isinstance(slot, str) else slot)
                 table = join(self._graph, rule.body, Table.of(bindings).where(fits))
                 yield rule, apply(rule.tests, self._graph.terms, table)

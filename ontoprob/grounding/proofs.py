@@ -62,16 +62,24 @@ class Proofs:
         is_cleaned[np.intersect1d(banned.subjects, presupposed.subjects)] = True
         if not len(formulas := np.flatnonzero(is_cleaned & ~self._is_settled)):
             return
-        draws = distinct(banned.objects)
-        implied = digraphs.along(banned, digraphs.spread(Relation.of(draws, draws), implies))
 
         def is_near(who: Ints, what: Ints) -> Bools:
-            # Another such formula is read as it will be, unless a banned draw leads straight to it.
-            return np.asarray(
-                (labels[who] == labels[what]) & (~is_cleaned[what] | implied.holds(who, what) | (who == what))
-            )
+            # Another such formula is read as it will be.
+            return np.asarray((labels[who] == labels[what]) & (~is_cleaned[what] | (who == what)))
 
         self._redefine(formulas, self._copy(formulas, formulas, banned.holds, is_near))
+
+        # But a banned draw may lead straight to it. Then it is entered too, now that it lacks its own banned draws.
+        draws = distinct(banned.objects)
+        implied = digraphs.along(banned, digraphs.spread(Relation.of(draws, draws), implies))
+        is_other = is_cleaned[implied.objects] & (implied.subjects != implied.objects)
+
+        def is_entered(who: Ints, what: Ints) -> Bools:
+            original = np.where(what < len(full), what, who)  # a copy is reached only through what it is a part of
+            return is_near(who, original) | ((labels[who] == labels[original]) & implied.holds(who, what))
+
+        if len(formulas := np.intersect1d(formulas, implied.subjects[is_other])):
+            self._redefine(formulas, self._copy(formulas, formulas, banned.holds, is_entered))
 
     def skip_circular(self, marks: Relation) -> None:
         """Takes pairs of a formula and a part that marks the clauses which presuppose it."""

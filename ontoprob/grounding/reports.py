@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ontoprob.arrays import Bools, Floats, Ints, group, ints
+from ontoprob.arrays import Bools, Floats, Ints, group, ints, rows_by
 from ontoprob.errors import Fault, QueryError
 from ontoprob.graph.graph import Graph
 from ontoprob.graph.join import Atom, join
@@ -113,10 +113,10 @@ class TripleReport:
         probabilities, errors = np.minimum(posterior.expectations(), 1), posterior.expectation_errors()
         subjects, predicates, objects = self.triples
         terms = np.where(predicates == self.situation.terms[RDF.type], objects, predicates)
-        sorts, firsts = group([terms, predicates], len(terms))
-        for sort, first in enumerate(firsts):
-            # An estimate of 0 does not show that a triple is impossible.
-            rows = np.flatnonzero((sorts == sort) & (self.is_fact | (probabilities + errors > 0)))
+        # An estimate of 0 does not show that a triple is impossible.
+        is_listed = self.is_fact | (probabilities + errors > 0)
+        for own in rows_by(group([terms, predicates], len(terms))[0]).values():
+            first, rows = own[0], own[is_listed[own]]
             columns, measures = [subjects[rows], objects[rows]], (probabilities[rows], errors[rows])
             yield named_answers(self.situation, int(terms[first]), int(predicates[first]), columns, *measures)
 

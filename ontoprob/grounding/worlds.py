@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +21,8 @@ from ontoprob.grounding.situation import Situation
 from ontoprob.rules.engine import Engine
 from ontoprob.rules.program import Program
 from ontoprob.rules.rule import Rule
-from ontoprob.theory.model import Kind
+from ontoprob.theory.model import Kind, Resident
+from ontoprob.theory.reach import Keys
 
 
 @dataclass(frozen=True)
@@ -69,26 +70,35 @@ def all_worlds(
     engine = Engine(Program(situation.terms, run))
     read = {int(atom[1]) for rule in rules for atom in rule.body}
     engine.add(Graph(situation.terms, {predicate: certain[predicate] for predicate in read}) | sources)
-    while True:
-        stated = situation.facts.graph(certain) | open_triples(worlds)
-        if not (fresh := stated - worlds.uncertain):
-            return worlds
+    guarded = {term: atoms for term, each in worlds.populations.items() if (atoms := _guards(situation, each.resident))}
+    stated = situation.facts.graph(certain) | open_triples(situation, worlds.populations.values())
+    while fresh := stated - worlds.uncertain:
         if rules:
             engine.add(fresh)
-            fresh = engine.graph() - certain - sources
-        uncertain = worlds.uncertain | fresh
+            fresh = engine.graph() - certain - sources - worlds.uncertain
+        uncertain, sorts = worlds.uncertain | fresh, Keys.of_triples(fresh)
         matcher = situation.matcher.widened(uncertain)
-        populations = {
-            term: populate(situation, old.resident, matcher) if situation.reach.has_guards(old.resident) else old
-            for term, old in worlds.populations.items()
+        grown = {
+            term: populate(situation, worlds.populations[term].resident, matcher)
+            for term, atoms in guarded.items()
+            if any(atom in sorts for atom in atoms)
         }
-        worlds = Worlds(situation, populations, uncertain, matcher, rules)
+        worlds = Worlds(situation, {**worlds.populations, **grown}, uncertain, matcher, rules)
+        stated = open_triples(situation, grown.values())
+    return worlds
 
 
-def open_triples(worlds: Worlds) -> Graph:
+def _guards(situation: Situation, resident: Resident) -> list[Atom]:
+    """The uncertain triples on which its population or its states may depend."""
+    pattern = (*resident.population.pattern.top, *resident.population.pattern.inner) if resident.population else ()
+    atoms = (atom for atoms in (pattern, *resident.membership, *resident.range) for atom in atoms)
+    return [atom for atom in atoms if atom in situation.reach.uncertain]
+
+
+def open_triples(situation: Situation, populations: Iterable[Population]) -> Graph:
     """The triples of the variables that no finding settles."""
-    situation, found = worlds.situation, defaultdict(list)
-    for population in worlds.populations.values():
+    found = defaultdict(list)
+    for population in populations:
         if (resident := population.resident).kind is not Kind.RANDOM_VARIABLE:
             pairs = Relation.of(*population.triples(np.flatnonzero(population.findings == UNBOUND))[2:])
             found[resident.predicate].append((pairs - situation.findings[resident.term].denied).keys)

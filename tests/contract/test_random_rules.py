@@ -11,7 +11,8 @@ from tests.contract.cases import exactly
 from tests.contract.reference.random_rule_models import random_rule_model
 from tests.contract.reference.worlds import local
 
-SEEDS = [*range(50), 86]  # No world of the last is consistent with its evidence.
+# No world of 86 is consistent with its evidence. In the last two, variables only seem to rest on each other's draws.
+SEEDS = [*range(50), 86, 1698, 2278]
 solved = cache(random_rule_model)
 
 

@@ -65,7 +65,7 @@ class Weighing:
         if worlds.rules or not situation.is_self_contained:
             return worlds, True
         worlds = chosen_worlds(situation, select(situation, self._terms, named))
-        uncertain = worlds.uncertain | open_triples(worlds)
+        uncertain = worlds.uncertain | open_triples(situation, worlds.populations.values())
         matcher = situation.matcher.widened(uncertain)
         return replace(worlds, uncertain=uncertain, matcher=matcher), False
 
