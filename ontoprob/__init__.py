@@ -9,7 +9,9 @@ from ontoprob.version import __version__
 if TYPE_CHECKING:
     from ontoprob.formats import import_
     from ontoprob.knowledge_base import KnowledgeBase, load
+    from ontoprob.remote.endpoint import Endpoint
     from ontoprob.results.posteriors import Posteriors
+    from ontoprob.scale.archive import Archive, archive
     from ontoprob.server import serve
     from ontoprob.starter import demo, new
     from ontoprob.toolkits.retrieval.sources import index, search
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
     from ontoprob.toolkits.visitors.museum import visitors
 
 __all__ = [
+    "Archive",
+    "Endpoint",
     "EvidenceError",
     "Fault",
     "FileError",
@@ -27,6 +31,7 @@ __all__ = [
     "Posteriors",
     "QueryError",
     "__version__",
+    "archive",
     "demo",
     "groups",
     "import_",
@@ -40,6 +45,9 @@ __all__ = [
 
 # These bring in NumPy and polars, which `ontoprob --help` should not wait for.
 _LAZY = {
+    "Archive": "scale.archive",
+    "archive": "scale.archive",
+    "Endpoint": "remote.endpoint",
     "KnowledgeBase": "knowledge_base",
     "import_": "formats",
     "load": "knowledge_base",

@@ -111,7 +111,7 @@ class KnowledgeBase:
         """
         if given:
             return self.given(given).infer(*targets, about=about, method=method, seed=seed, memory=memory)
-        network = self._network(targets, about)
+        network = self._network(targets, about, memory)
         answers, solution = network.answers(memory, method, seed)
         warnings = [*network.warnings, *solution.warnings]
         if (targets or about) and not any(len(part.objects) for part in answers):
@@ -153,7 +153,7 @@ class KnowledgeBase:
         from ontoprob.grounding.assignment import likeliest
         from ontoprob.results.assignment import Assignment
 
-        network = self._network(targets, about, is_joint=True)
+        network = self._network(targets, about, memory, is_joint=True)
         answers, log_probability = likeliest(network, memory)
         return self._result(Assignment, answers, Run("", network.constraints, log_probability), network.warnings)
 
@@ -171,7 +171,7 @@ class KnowledgeBase:
         read = (member_of(self._situation, read_variable(phrase, self._resolve)) for phrase in (first, *others))
         members = list({member.name: member for member in read}.values())
         terms, about = dict.fromkeys(each.term for each in members), ints([each.arguments[0] for each in members])
-        network = SSBN(self._situation, list(terms), distinct(about), is_joint=True)
+        network = SSBN(self._situation, list(terms), distinct(about), is_joint=True, memory=memory)
         found, solution = combinations(network, members, memory, method, seed)
         run, warnings = Run(solution.diagnostics, network.constraints), [*network.warnings, *solution.warnings]
         return Joint(found, self.dataset, self.names, run, [*self._warnings, *warnings])
@@ -181,7 +181,7 @@ class KnowledgeBase:
         from ontoprob.grounding.assignment import weigh_evidence
         from ontoprob.results.joint import EvidenceProbability
 
-        network = self._network((), ())
+        network = self._network((), (), memory)
         run, warnings = Run(constraints=network.constraints), [*self._warnings, *network.warnings]
         return EvidenceProbability(*weigh_evidence(network, memory), self.dataset, self.names, run, warnings)
 
@@ -223,7 +223,7 @@ class KnowledgeBase:
 
         situation = self._situation
         term = None if target is None else int(self._canonical([target])[0])
-        individuals = self._canonical(_listed(about)).tolist()
+        individuals = self._canonical(listed(about)).tolist()
         state = None if value is None else situation.schema.canonical([self._resolve(value)])[0]
         return explain(situation, term, individuals, state, top=top, memory=memory, warnings=self._warnings)
 
@@ -386,7 +386,7 @@ class KnowledgeBase:
         def infer(
             terms: Sequence[int], about: Ints | None, memory: int | None, method: Method, seed: int
         ) -> Posteriors:
-            network = SSBN(self._situation, terms, about)
+            network = SSBN(self._situation, terms, about, memory=memory)
             answers, solution = network.answers(memory, method, seed)
             run = Run(solution.diagnostics, network.constraints)
             return self._result(Posteriors, answers, run, [*network.warnings, *solution.warnings])
@@ -418,8 +418,15 @@ class KnowledgeBase:
     def _stages(self) -> Stages:
         return Stages(self.dataset, self.names, self._certainty, self._translation, vars(self).get("_situation"))
 
-    def _network(self, targets: Sequence[Name], about: Name | Iterable[Name], *, is_joint: bool = False) -> SSBN:
-        return SSBN(self._situation, self._terms(targets), self._individuals(about), is_joint=is_joint)
+    def _network(
+        self,
+        targets: Sequence[Name],
+        about: Name | Iterable[Name],
+        memory: int | None = None,
+        *,
+        is_joint: bool = False,
+    ) -> SSBN:
+        return SSBN(self._situation, self._terms(targets), self._individuals(about), is_joint=is_joint, memory=memory)
 
     def _terms(self, names: Sequence[Name]) -> list[int]:
         """Another name of an uncertain term is a derived term, unless it is only another spelling in CIDOC CRM."""
@@ -446,11 +453,11 @@ class KnowledgeBase:
         return resolve(name, self._entailed, self.names)
 
     def _individuals(self, about: Name | Iterable[Name]) -> Ints | None:
-        return distinct(self._canonical(names)) if (names := _listed(about)) else None
+        return distinct(self._canonical(names)) if (names := listed(about)) else None
 
     def _canonical(self, names: Sequence[Name]) -> Ints:
         return self._certainty.closure.canonical(ints([*map(self.names.resolve, names)]))
 
 
-def _listed(names: Name | Iterable[Name]) -> list[Name]:
+def listed(names: Name | Iterable[Name]) -> list[Name]:
     return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]

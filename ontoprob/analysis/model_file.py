@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from io import BytesIO
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -70,15 +70,18 @@ class LearnedModel:
         return "\n".join(self.summary)
 
     def turtle(self) -> str:
-        writing.write_graph(self.graph, out := BytesIO(), "turtle", Names(self.dataset).prefixes)
+        self.write(out := BytesIO(), "turtle")
         return out.getvalue().decode()
+
+    def write(self, out: BinaryIO, format: str) -> None:
+        writing.write_graph(self.graph, out, format, Names(self.dataset).prefixes)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """In the RDF syntax that the extension names. Raises `FileError`, and never overwrites an input."""
         writing.refuse_overwrite(name := os.fspath(path), self.dataset)
         format = writing.format_of(name)
         with writing.write_whole(name) as out:
-            writing.write_graph(self.graph, out, format, Names(self.dataset).prefixes)
+            self.write(out, format)
 
 
 def rewritten_model(

@@ -18,6 +18,7 @@ from ontoprob.cli.options import (
     asked_format,
     format_option,
 )
+from ontoprob.cli.scale_options import EndpointOption, Graphs, Scheduler, ToGraph, UpdateEndpoint, open_archive
 from ontoprob.cli.terminal import default_listing, destination, has_colour, progress, show, tell, tell_faults
 from ontoprob.results.formats import LISTINGS, POSTERIOR_FORMATS
 from ontoprob.results.wording import counted
@@ -60,6 +61,11 @@ def infer(
     seed: Seed = 0,
     memory: Memory = None,
     fetch: Fetch = False,
+    endpoint: EndpointOption = None,
+    graphs: Graphs = None,
+    to_graph: ToGraph = None,
+    update_endpoint: UpdateEndpoint = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Compute the probability of each value that is not known.
 
@@ -74,6 +80,8 @@ def infer(
             "--about": about,
             "--assignments": assignments,
             "--method approximate": method == "approximate",
+            "--to-graph": to_graph,
+            "--scheduler": scheduler,
         }
     )
     for option, phrases in (("--given", given), ("--joint", joint)):
@@ -82,55 +90,76 @@ def infer(
             raise typer.BadParameter(message, param_hint=option)
     asked = asked_format(output, format, LISTINGS if joint or evidence else POSTERIOR_FORMATS)
     format = asked or default_listing()
-    if assignments and format in LISTINGS:
+    if assignments and format in LISTINGS and not to_graph:
         raise typer.BadParameter("It is for RDF. Add -o posteriors.ttl or --format turtle.", param_hint="--assignments")
 
     with progress("Reading") as stage:
-        from ontoprob import Posteriors, load
-        from ontoprob.graph.writing import refuse_overwrite
+        from ontoprob import Posteriors
+        from ontoprob.tasks.phrases import Phrase, words_of
 
-        kb = load(*files, fetch=fetch)
-        if output:
-            refuse_overwrite(output, kb.dataset)
+        archive = open_archive(
+            files,
+            fetch,
+            output,
+            endpoint,
+            graphs,
+            to_graph=to_graph,
+            update_url=update_endpoint,
+            scheduler=scheduler,
+            memory=memory,
+        )
         stage("Inferring")
-        kb = kb.given(*given or ())
+        targets, about, supposed = targets or [], about or [], list[Phrase](given or ())
         result: Posteriors | Chances
         if joint:
+            kb = archive.load(*(word for phrase in joint for word in words_of(phrase)), given=supposed)
             result = kb.joint(*joint, method=method, seed=seed, memory=memory)
         elif evidence:
-            result = kb.evidence_probability(memory=memory)
+            result = archive.load(given=supposed).evidence_probability(memory=memory)
         elif most_probable:
-            result = kb.most_probable(*targets or (), about=about or (), memory=memory)
+            result = archive.load(*targets, about=about, given=supposed).most_probable(
+                *targets, about=about, memory=memory
+            )
         else:
-            result = kb.infer(*targets or (), about=about or (), method=method, seed=seed, memory=memory)
-        options = {"assignments": True} if assignments else {}
+            result = archive.infer(*targets, about=about, given=supposed, method=method, seed=seed, progress=stage)
+        options = {"assignments": True} if assignments and format not in LISTINGS else {}
+        stage("Writing")
         if output:
-            stage("Writing")
             result.save(output, format, **options)
+        if to_graph is not None and isinstance(result, Posteriors):
+            archive.publish(result, to_graph, assignments=assignments)
 
-    if output:
-        tell(f"Wrote {counted(len(result), result.noun)} to {output}.")
-    elif format == "table":
+    for place in filter(None, [output, to_graph and f"the graph {to_graph}"]):
+        tell(f"Wrote {counted(len(result), result.noun)} to {place}.")
+    is_shown = not output and bool(asked or not to_graph)
+    if is_shown and format == "table":
         limit = None if asked else _SCREENFULS
         is_coloured = isinstance(result, Posteriors) and has_colour(sys.stdout)
         show(result.table(limit, **{"colour": True} if is_coloured else {}))
         if not asked and len(result) > _SCREENFULS:
             fewer = "Get" if joint else "Choose some with --target and --about, or get"
             tell(f"{fewer} all with --format table or -o posteriors.csv.")
-    else:
+    elif is_shown:
         with destination(None) as out:
             result.write(out, format, **options)
     # Last, where a long table does not push them off the screen. A table on the screen has the notice already.
-    if result.notice and (output or format != "table" or not sys.stdout.isatty()):
+    if result.notice and (not is_shown or format != "table" or not sys.stdout.isatty()):
         tell(result.notice)
     tell_faults(result.warnings, "warning")
 
 
 def _refuse_clashes(options: dict[str, object]) -> None:
     excluded = {
-        "--most-probable": ["--joint", "--evidence-probability", "--method approximate"],
-        "--joint": ["--evidence-probability", "--target", "--about", "--assignments"],
-        "--evidence-probability": ["--target", "--about", "--assignments", "--method approximate"],
+        "--most-probable": ["--joint", "--evidence-probability", "--method approximate", "--scheduler"],
+        "--joint": ["--evidence-probability", "--target", "--about", "--assignments", "--to-graph", "--scheduler"],
+        "--evidence-probability": [
+            "--target",
+            "--about",
+            "--assignments",
+            "--method approximate",
+            "--to-graph",
+            "--scheduler",
+        ],
     }
     for question, others in excluded.items():
         for other in others:

@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from ontoprob.cli.options import Fetch, Files, Memory, asked_format
-from ontoprob.cli.terminal import progress, show, tell, tell_faults
+from ontoprob.cli.options import Fetch, Files, Memory, asked_format, format_option
+from ontoprob.cli.scale_options import EndpointOption, Graphs, Scheduler, open_archive
+from ontoprob.cli.terminal import destination, progress, tell, tell_faults
 from ontoprob.results.formats import RDF_FORMATS
 
 
@@ -15,8 +16,9 @@ def learn(
     files: Files,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="MODEL", help="Write the model here. Default: print it as Turtle."),
+        typer.Option("--output", "-o", metavar="MODEL", help="Write the model here. Default: print it."),
     ] = None,
+    format: Annotated[str | None, format_option(RDF_FORMATS, "by the extension of MODEL, or turtle")] = None,
     target: Annotated[
         str | None, typer.Option(metavar="TERM", help="Also fit how much each term's evidence counts for this one.")
     ] = None,
@@ -38,23 +40,21 @@ def learn(
     ] = False,
     memory: Memory = None,
     fetch: Fetch = False,
+    endpoint: EndpointOption = None,
+    graphs: Graphs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Fill in each `learn` of a model from the data.
 
     The files are any mix of model and data. The model is written without the data.
     """
-    asked_format(output, None, RDF_FORMATS)
+    format = asked_format(output, format, RDF_FORMATS) or "turtle"
     if not 0 <= smoothing < math.inf:
         raise typer.BadParameter("It must be a number from 0 up.", param_hint="--smoothing")
     with progress("Reading") as stage:
-        from ontoprob import load
-        from ontoprob.graph.writing import refuse_overwrite
-
-        kb = load(*files, fetch=fetch)
-        if output:
-            refuse_overwrite(output, kb.dataset)
+        archive = open_archive(files, fetch, output, endpoint, graphs, scheduler=scheduler, memory=memory)
         stage("Learning")
-        model = kb.learn(
+        model = archive.learn(
             smoothing,
             target=target,
             back_off=back_off,
@@ -63,13 +63,10 @@ def learn(
             tolerance=tolerance,
             seed=seed,
             suggest=suggest,
-            memory=memory,
         )
 
-    if output:
-        model.save(output)
-    else:
-        show(model.turtle())
+    with destination(output) as out:
+        model.write(out, format)
     for start, iteration, likelihood, objective in model.trace if trace else ():
         tell(f"Start {start}, iteration {iteration}: log likelihood {likelihood:.6f}, objective {objective:.6f}")
     for line in model.summary:

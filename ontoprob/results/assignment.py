@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from functools import cached_property
 
 import polars as pl
@@ -22,8 +23,8 @@ class Assignment(Posteriors):
     @property
     def log_probability(self) -> float:
         """The natural logarithm, which stays right where `probability` is too small for a double."""
-        assert self._run.log_probability is not None
-        return self._run.log_probability
+        assert self.run.log_probability is not None
+        return self.run.log_probability
 
     @property
     def probability(self) -> float:
@@ -36,9 +37,13 @@ class Assignment(Posteriors):
 
     @cached_property
     def _rows(self) -> Rows:
-        rows = Rows.of(self._answers, self._terms)
+        rows = Rows.of(self.answers, self.terms)
         rows.measures.insert_column(1, pl.repeat(self.log_probability, len(self), eager=True).alias("log_probability"))
         return rows
+
+    def _slices(self) -> Iterable[Rows]:
+        """All choices together name the run."""
+        return [self._rows]
 
     def _arranged(self, limit: int | None) -> pl.DataFrame:
         return layout.without_figures(super()._arranged(limit))

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ontoprob.arrays import concatenate, group, ints, offsets, unroll
+from ontoprob.arrays import ints, offsets, unroll
 from ontoprob.graph.graph import Graph
 
 Words = NDArray[np.uint64]
@@ -76,13 +77,16 @@ def graph_hash(graph: Graph) -> str:
 
     Prefixes, syntax and the order of the triples do not change it. The labels of blank nodes do.
     """
-    in_order = Graph(graph.terms, dict(sorted(graph.relations.items())))
-    numbers = concatenate(in_order.columns())
-    positions, firsts = group([numbers], len(numbers))
-    texts = graph.terms.texts(numbers[firsts])
+    is_used, relations = np.zeros(len(graph.terms), np.bool_), dict(sorted(graph.relations.items()))
+    for predicate, pairs in relations.items():
+        is_used[predicate] = is_used[pairs.subjects] = is_used[pairs.objects] = True
+    texts, positions = graph.terms.texts(np.flatnonzero(is_used)), np.cumsum(is_used) - 1
     if not texts.is_sorted():  # some terms came with a change
-        ranks = ints(texts.rank("ordinal")) - 1
-        positions, texts = concatenate(Graph.of(graph.terms, *ranks[positions].reshape(3, -1)).columns()), texts.sort()
+        ranks = (ints(texts.rank("ordinal")) - 1)[positions]
+        relations = Graph.of(graph.terms, *(ranks[column] for column in graph.columns())).relations
+        texts, positions = texts.sort(), np.arange(len(texts))
     digest = hashlib.sha256((texts.str.join("\n").item() + "\n\n").encode())
-    digest.update(positions.astype("<u4").tobytes())
+    subjects, objects = (pairs.subjects for pairs in relations.values()), (p.objects for p in relations.values())
+    for column in chain(subjects, (np.full(len(pairs), p) for p, pairs in relations.items()), objects):
+        digest.update(positions[column].astype("<u4").tobytes())
     return digest.hexdigest()

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from html import escape
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -20,6 +21,7 @@ from ontoprob.graph.names import Names
 from ontoprob.grounding.answers import Answers
 from ontoprob.results import layout
 from ontoprob.results.formats import LISTINGS, POSTERIOR_FORMATS, choose_format
+from ontoprob.results.identifiers import graph_hash
 from ontoprob.results.listing import as_cells, write_json
 from ontoprob.results.live import attach
 from ontoprob.results.lookup import Lookup
@@ -35,6 +37,8 @@ if TYPE_CHECKING:
 
 _GLIMPSE = 60
 """How many rows a prompt or a notebook shows."""
+SLICE = 1 << 19
+"""About how many rows of a large result are written at a time."""
 
 
 class Posteriors(Result):
@@ -56,16 +60,16 @@ class Posteriors(Result):
         synonyms: Callable[[int], Iterable[tuple[int, bool]]],
     ) -> None:
         self.method, self.diagnostics, self.constraints = run.method, run.diagnostics, run.constraints
-        self._run = run
+        self.run = run
         self.warnings = warnings
-        self._answers = tuple(answers)
+        self.answers = tuple(answers)
         self._dataset = dataset
-        self._terms = dataset.graph.terms
+        self.terms = dataset.graph.terms
         self._names = names
-        self._canonical, self._synonyms = canonical, synonyms
+        self._canonical, self.synonyms = canonical, synonyms
 
     def __len__(self) -> int:
-        return sum(len(part.objects) for part in self._answers)
+        return sum(len(part.objects) for part in self.answers)
 
     def __getitem__(self, key: tuple[str | Node, ...]) -> dict[Node, float]:
         """`result[individual, term]`: the probability of each state, likeliest first, keyed by rdflib terms.
@@ -85,7 +89,7 @@ class Posteriors(Result):
     @property
     def notice(self) -> str:
         """What a reader must be told who sees only the rows; empty if they are exact posteriors."""
-        return self._run.notice(self._errors)
+        return self.run.notice(self._errors)
 
     def _by_state(self, key: tuple[str | Node, ...], numbers: pl.Series) -> dict[Node, float]:
         found, objects = self._find(key)
@@ -103,7 +107,7 @@ class Posteriors(Result):
         rows = self._rows
         probabilities = rows.measures["probability"].gather(found).to_numpy()
         likeliest = np.argsort(-probabilities * ~rows.frame["is_measurement"].gather(found).to_numpy(), kind="stable")
-        return {self._terms.node(int(objects[row])): numbers[int(found[row])] for row in likeliest}
+        return {self.terms.node(int(objects[row])): numbers[int(found[row])] for row in likeliest}
 
     def __contains__(self, key: tuple[str | Node, ...]) -> bool:
         return bool(len(self._find(key)[0]))
@@ -128,11 +132,15 @@ class Posteriors(Result):
 
     def triples(self) -> pl.DataFrame:
         """What `to_graph` holds, as columns `s`, `p` and `o` of terms spelled as in N-Triples."""
-        return self._statements(assignments=False).triples()
+        return pl.concat(self.triples_in_pieces())
+
+    def triples_in_pieces(self, *, assignments: bool = False) -> Iterator[pl.DataFrame]:
+        """As `triples`, a few million at a time."""
+        return (each.triples() for each in self._statements(assignments))
 
     def to_graph(self, *, assignments: bool = False) -> rdflib.Graph:
         """An `op:Posterior` for each row, and the run. `assignments` makes each a CRM E13 Attribute Assignment too."""
-        return writing.to_rdflib(self._statements(assignments).triples(), self._names.prefixes)
+        return writing.to_rdflib(pl.concat(self.triples_in_pieces(assignments=assignments)), self._names.prefixes)
 
     def to_owlready(self, target: owlready2.Ontology | owlready2.World) -> owlready2.Ontology:
         """Gives each individual of the target's world its `posteriors`, in place of any earlier ones.
@@ -153,38 +161,53 @@ class Posteriors(Result):
         """Writes UTF-8 to a binary stream."""
         format = choose_format(None, format, POSTERIOR_FORMATS)
         if format in ("turtle", "trig"):
-            self._statements(assignments).write_turtle(out, self._names.prefixes)
+            for statements in self._statements(assignments):
+                statements.write_turtle(out, self._names.prefixes)
         elif format not in LISTINGS:
-            writing.write_triples(self._statements(assignments).triples(), out, format, self._names.prefixes)
+            pieces = self.triples_in_pieces(assignments=assignments)
+            for piece in pieces if format in ("ntriples", "nquads") else [pl.concat(pieces)]:
+                writing.write_triples(piece, out, format, self._names.prefixes)
         elif format == "csv":
-            self._rows.listing(as_cells(self._rows.lexicals)).write_csv(out)
+            for place, rows in enumerate(self._slices()):
+                rows.listing(as_cells(rows.lexicals)).write_csv(out, include_header=not place)
         elif format == "json":
-            write_json(self.to_polars(), out, self._run.summary())
+            for place, rows in enumerate(self._slices()):
+                write_json(rows.listing(rows.lexicals), array := BytesIO(), None if place else self.run.summary())
+                out.write(b"," if place else b"[")
+                out.write(array.getbuffer()[1:-2])
+            out.write(b"]\n")
         else:
             out.write(self.table().encode())
 
     @cached_property
     def _rows(self) -> Rows:
-        return Rows.of(self._answers, self._terms)
+        return Rows.of(self.answers, self.terms)
 
-    def _statements(self, assignments: bool) -> Statements:
-        return Statements(self._rows, self._dataset.graph, self._run, assignments=assignments)
+    def _slices(self) -> Iterable[Rows]:
+        """The rows in order, so few at a time that their text is never a burden."""
+        return [self._rows] if len(self) <= 2 * SLICE else Rows.in_slices(self.answers, self.terms, SLICE)
+
+    def _statements(self, assignments: bool) -> Iterator[Statements]:
+        input_hash = graph_hash(self._dataset.graph)
+        for place, rows in enumerate(self._slices()):
+            yield Statements(rows, self.terms, self.run, input_hash, assignments=assignments, is_first=not place)
 
     def _arranged(self, limit: int | None) -> pl.DataFrame:
-        return layout.arrange(self._rows, self._terms, self._names, limit)
+        is_glimpse = limit is not None and limit < SLICE // 2
+        return layout.arrange(next(iter(self._slices())) if is_glimpse else self._rows, self.terms, self._names, limit)
 
     def _notes(self, limit: int | None) -> list[str]:
         is_cut = limit is not None and limit < len(self)
         more = [f"The first {limit:,} of {len(self):,} {self.noun}s."] if is_cut else []
-        return [*more, *self._run.notes(self._errors)]
+        return [*more, *self.run.notes(self._errors)]
 
     @property
     def _errors(self) -> Floats:
-        return np.concatenate([np.empty(0), *(part.errors for part in self._answers)])
+        return np.concatenate([np.empty(0), *(part.errors for part in self.answers)])
 
     @cached_property
     def _lookup(self) -> Lookup:
-        return Lookup(self._rows, self._canonical, self._synonyms)
+        return Lookup(self._rows, self._canonical, self.synonyms)
 
     def _find(self, key: tuple[str | Node, ...]) -> tuple[Ints, Ints]:
         if not isinstance(key, tuple) or len(key) < 2:

@@ -11,11 +11,11 @@ import numpy as np
 import polars as pl
 
 from ontoprob.graph.abbreviation import Abbreviator
-from ontoprob.graph.graph import Graph
 from ontoprob.graph.spelling import iri, literal
+from ontoprob.graph.terms import Terms
 from ontoprob.graph.turtle import write_rows
 from ontoprob.graph.vocabulary import CRM, OP, PROV, RDF, XSD
-from ontoprob.results.identifiers import graph_hash, row_hashes
+from ontoprob.results.identifiers import row_hashes
 from ontoprob.results.rows import Rows
 from ontoprob.results.run import Run
 from ontoprob.version import __version__
@@ -25,16 +25,17 @@ _NEXT_PROPERTY = " ;\n    "
 
 
 class Statements:
-    """The rows of a run on the input `graph`. `assignments` makes each a CIDOC CRM E13 Attribute Assignment too."""
+    """Some rows of a run, and with the first the run. `assignments` makes each a CRM E13 Attribute Assignment too."""
 
-    def __init__(self, rows: Rows, graph: Graph, run: Run, *, assignments: bool) -> None:
+    def __init__(self, rows: Rows, terms: Terms, run: Run, input_hash: str, *, assignments: bool, is_first: bool):
+        self._is_first = is_first
         self._is_assignment, self._assignments = run.log_probability is not None, assignments
-        self._rows, self._numbers = _merged(rows, graph.terms[OP.mean])
+        self._rows, self._numbers = _merged(rows, terms[OP.mean])
         rows = self._rows
-        self._spellings = rows.describe(graph.terms.texts)
+        self._spellings = rows.describe(terms.texts)
         hashes = row_hashes(self._spellings, [rows.frame["predicate"], rows.frame["object"], *rows.arguments])
         # The run has no time stamp, so that the same input gives the same file.
-        facts = [(OP.version, __version__), (OP.inputHash, f"sha256:{graph_hash(graph)}"), (OP.method, run.method)]
+        facts = [(OP.version, __version__), (OP.inputHash, f"sha256:{input_hash}"), (OP.method, run.method)]
         facts += [(OP.diagnostics, run.diagnostics)] if run.diagnostics else []
         facts += [(OP.constraint, axiom) for axiom in run.constraints]
         # A choice holds only together with the others, so they are part of the run's name, and it of theirs.
@@ -58,7 +59,7 @@ class Statements:
             "o": pl.concat(values.get_columns(), rechunk=True).gather(place * len(values) + row),
         }
         run = pl.DataFrame([(self._run, *pair) for pair in self._about_run], schema=list(triples), orient="row")
-        return pl.concat([run, pl.DataFrame(triples)])
+        return pl.concat([*[run] * self._is_first, pl.DataFrame(triples)])
 
     def write_turtle(self, out: BinaryIO, prefixes: Mapping[str, str]) -> None:
         """The same triples, a paragraph for each row, without the cost of a row for each triple."""
@@ -70,7 +71,8 @@ class Statements:
 
         head = [f"@prefix {prefix}: <{namespace}> ." for prefix, namespace in sorted(abbreviator.prefixes.items())]
         run = _NEXT_PROPERTY.join(verb(name) + short(value) for name, value in self._about_run)
-        out.write("\n".join([*head, "", f"{self._run} {run} .\n"]).encode())
+        if self._is_first:
+            out.write("\n".join([*head, "", f"{self._run} {run} .\n"]).encode())
         names, values = self._properties(short, abbreviator.many(self._spellings), lambda digits: digits)
         pairs = [verb(name) + pl.col(column) for name, column in zip(names, values.columns, strict=True)]
         body = pl.concat_str(pairs, separator=_NEXT_PROPERTY, ignore_nulls=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,7 +32,18 @@ class Rows:
     """
 
     @staticmethod
-    def of(answers: Sequence[Answers], terms: Terms) -> Rows:
+    def in_slices(answers: Sequence[Answers], terms: Terms, size: int) -> Iterator[Rows]:
+        """The same rows as `of` gives, about `size` at a time. Those of one subject stay together."""
+        counts = sum((np.bincount(part.arguments[0], minlength=len(terms)) for part in answers), start=0)
+        subjects = _by_text([np.flatnonzero(counts)], terms)[0][1:]
+        slices = np.zeros(len(terms), np.int32)
+        slices[subjects] = (np.cumsum(ints(counts)[subjects]) - 1) // size
+        own, has_errors = [slices[part.arguments[0]] for part in answers], any(part.errors.any() for part in answers)
+        for place in np.unique(slices[subjects]):
+            yield Rows.of([part.take(at == place) for part, at in zip(answers, own, strict=True)], terms, has_errors)
+
+    @staticmethod
+    def of(answers: Sequence[Answers], terms: Terms, has_errors: bool = False) -> Rows:
         sizes = ints([len(part.objects) for part in answers])
         width = max((len(part.arguments) for part in answers), default=1)
         columns = [
@@ -53,7 +64,7 @@ class Rows:
             "is_measurement": np.array([part.is_measurement for part in answers], np.bool_)[parts],
         }
         measures = {"probability": np.concatenate([np.empty(0), *(part.probabilities for part in answers)])[order]}
-        if any(part.errors.any() for part in answers):
+        if has_errors or any(part.errors.any() for part in answers):
             measures["error"] = np.concatenate([part.errors for part in answers])[order]
         sorted_arguments = tuple(pl.Series(column[order]) for column in arguments)
         return Rows(used, lexicals, sorted_arguments, pl.DataFrame(frame), pl.DataFrame(measures))

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ontoprob.analysis.learning.options import Options
 from ontoprob.arrays import NO_INTS, Bools, Floats, Ints, distinct
 from ontoprob.grounding.grounder import Grounder
 from ontoprob.inference.components import decompose
-from ontoprob.inference.counts import Counter
 from ontoprob.inference.exact import uniform
 from ontoprob.inference.failures import ImpossibleError, TooWideError
 from ontoprob.inference.network import Kind, Network
@@ -20,7 +20,7 @@ from ontoprob.theory.model import Resident
 class Expectation:
     """A finding whose parents all have findings is a factor with no scope, and is counted without inference."""
 
-    def __init__(self, grounder: Grounder, learners: Sequence[Resident], memory: int | None) -> None:
+    def __init__(self, grounder: Grounder, learners: Sequence[Resident], options: Options) -> None:
         network, owners = uniform(grounder.circuit.network()), grounder.circuit.owners
         is_learned = np.zeros(len(owners), np.bool_)
         for block in (grounder.variables.blocks[each.term] for each in learners):
@@ -33,7 +33,7 @@ class Expectation:
         logarithmic = distinct(self._constant_cells[network.kinds[self._constants] == Kind.LOG_LIKELIHOOD])
         self._plain, self._logarithmic = np.setdiff1d(np.flatnonzero(self.complete), logarithmic), logarithmic
         self._hidden = _hidden_part(network, is_constant, is_learned)
-        self._counter = self._hidden and Counter(self._hidden.network, memory=memory)
+        self._counter = self._hidden and options.counter(self._hidden.network, memory=options.memory)
         self.inferred: Ints = owners[self._hidden.factors] if self._hidden else NO_INTS
         """The variables that take part in inference."""
 

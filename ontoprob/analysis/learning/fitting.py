@@ -63,7 +63,7 @@ class Learner:
             count_overruled(population)
         grounder.ground()
         self._unknowns = [each for own in self._learners for each in find_unknowns(grounder, own, options.smoothing)]
-        self._expectation = Expectation(grounder, self._learners, options.memory)
+        self._expectation = Expectation(grounder, self._learners, options)
         self.em = EM(self._unknowns, self._expectation, grounder.circuit.tables.array, options)
 
     def fit(self) -> Fit:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral, Real
 
+from ontoprob.arrays import Floats
 from ontoprob.errors import Fault, QueryError
+from ontoprob.inference.counts import Counter
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class Options:
     memory: int | None = None
     suggest: bool = False
     """Whether the summary also says what a structure search would give each learned term."""
+    counter: Callable[..., Callable[[Floats], tuple[Floats, float]]] = Counter
+    """What plans the E step for a network."""
 
     def __post_init__(self) -> None:
         starts = 1 if self.starts is None else self.starts
