@@ -6,25 +6,33 @@ import numpy as np
 
 from ontoprob.arrays import Ints, distinct, ints, offsets, run_starts
 from ontoprob.errors import Fault, LimitError
+from ontoprob.graph.graph import Relation
 from ontoprob.grounding.cases import Cases
 from ontoprob.grounding.circuit import Circuit, Reading
 from ontoprob.grounding.events import ALWAYS, NEVER, Indicators, unpack
 from ontoprob.grounding.independence import Chances, awaits_distributions
 from ontoprob.grounding.program import Program
 from ontoprob.grounding.summaries import summarise
-from ontoprob.grounding.wide import plan_jobs
+from ontoprob.grounding.wide import plan_jobs, read_too_early
 from ontoprob.inference.diagrams.netlist import AND, FALSE, FIRST_LEAF, TRUE, Equations, Netlist
 from ontoprob.inference.diagrams.unwinding import MAX_GATES, TooRecursiveError, unwind
 from ontoprob.inference.network import Kind
 
 
 def compile_formulas(
-    circuit: Circuit, indicators: Indicators, program: Program, wanted: Ints, alone: Ints, memory: int | None = None
+    circuit: Circuit,
+    indicators: Indicators,
+    program: Program,
+    wanted: Ints,
+    alone: Ints,
+    memory: int | None = None,
+    edges: Relation | None = None,
 ) -> Reading:
     """A reading of 0 and 1 for each formula. Only the `wanted` and the `alone` are sure to be right.
 
     Of the latter, no more than each one's own probability will be asked. A node that is independent of all
     others so far must get no more factors, unless its formulas await distributions. Raises `LimitError`.
+    `edges` lead from variables and formulas to what they need. The formulas come first among their vertices.
     """
     events = np.concatenate([[NEVER, ALWAYS], distinct(program.events[program.events >= 0])])
     equations, roots = _equations(program, events), np.concatenate([wanted, alone])
@@ -42,7 +50,11 @@ def compile_formulas(
     chances = Chances.of(circuit, events)
     is_free = chances.is_free.copy()
     is_free[equations.own[awaits_distributions(circuit, program)]] = False
-    if jobs := plan_jobs(equations, netlist, signals, is_free, wanted, alone):
+    while (jobs := plan_jobs(equations, netlist, signals, is_free, wanted, alone)) and edges:
+        if not len(early := read_too_early(jobs, signals, roots, edges)):
+            break
+        wanted, alone = (each[~np.isin(signals[each], early)] for each in (wanted, alone))
+    if jobs:
         done, summaries = summarise(circuit, indicators, netlist, events, chances, jobs, memory)
         values, plain[done] = values.put(done, summaries), False
     rest = signals[roots][plain[signals[roots]]]

@@ -76,7 +76,8 @@ class Lineage:
         is_finding = owners[circular.subjects] >= 0
         barred = Relation.of(circular.objects[is_finding], owners[circular.subjects[is_finding]])
         deciding = proofs.depend(owners[own], derived, self._reports(program, own) | barred)
-        variables.refuse_cycles(proofs.edges(), variables.total + len(proofs.program))
+        edges, size = proofs.edges(), variables.total + len(proofs.program)
+        variables.refuse_cycles(edges, size)
         is_uncertain_term = np.isin(self._derivations.triples[1], list(variables.blocks))
         strange = np.flatnonzero(is_uncertain_term & (owners < 0) & ~self._derivations.is_certain)
         alone = [found for found, question in zip(answers, questions, strict=True) if question.is_marginal]
@@ -85,7 +86,10 @@ class Lineage:
         self._final, self._asked, lone = proofs.program, answers, concatenate(alone)
         waits = awaits_distributions(self._circuit, self._final)[lone]
         self._late = lone[waits]
-        self._values = compile_formulas(self._circuit, self._indicators, self._final, wanted, lone[~waits], memory)
+        formulas_first = Relation.of(*((ends - variables.total) % size for ends in (edges.subjects, edges.objects)))
+        self._values = compile_formulas(
+            self._circuit, self._indicators, self._final, wanted, lone[~waits], memory, formulas_first
+        )
         self._events = necessary_events(proofs.program)
         self.answers = [self._values.take(formulas) for formulas in answers]
         decides = ~self._values.take(deciding).equals(0)

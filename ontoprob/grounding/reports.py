@@ -109,12 +109,13 @@ class TripleReport:
         count = len(self.is_fact)
         return Question(Matches(Table.of({OWNER: np.arange(count)}), (self.triples,)), count, is_marginal)
 
-    def answers(self, posterior: Posterior) -> Iterator[Answers]:
+    def answers(self, posterior: Posterior, is_told: Bools | bool = False) -> Iterator[Answers]:
+        """Without the triples that are told elsewhere."""
         probabilities, errors = np.minimum(posterior.expectations(), 1), posterior.expectation_errors()
         subjects, predicates, objects = self.triples
         terms = np.where(predicates == self.situation.terms[RDF.type], objects, predicates)
         # An estimate of 0 does not show that a triple is impossible.
-        is_listed = self.is_fact | (probabilities + errors > 0)
+        is_listed = (self.is_fact | (probabilities + errors > 0)) & np.logical_not(is_told)
         for own in rows_by(group([terms, predicates], len(terms))[0]).values():
             first, rows = own[0], own[is_listed[own]]
             columns, measures = [subjects[rows], objects[rows]], (probabilities[rows], errors[rows])

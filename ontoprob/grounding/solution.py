@@ -85,6 +85,7 @@ def explained(grounder: Grounder, cure_if_too_wide: str) -> Iterator[None]:
         yield
     except ImpossibleError as error:
         cure = "Correct one of these findings, give it an op:confidence, or let the model allow it."
+        cure += " `ontoprob explain` lists those that conflict."
         conflicts = (_listed(grounder, grounder.circuit.owners[conflict]) for conflict in error.conflicts)
         faults = (
             Fault("impossible-evidence", f"The evidence on {each} has probability zero.", cure) for each in conflicts

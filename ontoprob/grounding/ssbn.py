@@ -150,7 +150,10 @@ class SSBN(Grounded):
     def worded(self, reports: Sequence[VariableReport], posteriors: Sequence[Posterior]) -> list[Answers]:
         """From a posterior for each report, and a last one for the triples."""
         answers = [report.answers(posterior) for report, posterior in zip(reports, posteriors[:-1], strict=True)]
-        return [*answers, *self.triples.answers(posteriors[-1])]
+        # A subclass that is a state of one target may be a target too.
+        told = concatenate([report.block.first + report.variables for report in reports])
+        is_told = np.isin(self._variables.owners(self.triples.triples)[0], told)
+        return [*answers, *self.triples.answers(posteriors[-1], is_told)]
 
     @cached_property
     def tabulated(self) -> Export:

@@ -63,6 +63,23 @@ def plan_jobs(
     return Jobs(offsets(sizes), listed, is_chain[own], budgets)
 
 
+def read_too_early(jobs: Jobs, signals: Ints, roots: Ints, edges: Relation) -> Ints:
+    """The signals of chains that are read by a variable on which the chain itself depends.
+
+    A chain gives all of its signals after its last leaf, so these would close a cycle in the network.
+    """
+    owners, sections = np.divmod(unroll(np.diff(jobs.starts))[0], 3)
+    is_chained = (sections == 1) & jobs.is_chain[owners]
+    rows, chains = Relation.of(jobs.signals[is_chained], owners[is_chained]).follow(signals[roots])
+    first_chain = max(len(signals), edges.subjects.max() + 1, edges.objects.max() + 1)
+    homes, reads = Relation.of(roots[rows], first_chain + chains), Relation(edges.keys[edges.subjects >= len(signals)])
+    rows, chains = homes.follow(reads.objects)
+    readers, formulas = reads.subjects[rows], reads.objects[rows]
+    graph = edges | homes.inverse | Relation.of(readers, chains)
+    labels = digraphs.components(graph, first_chain + len(jobs.budgets), strong=True)
+    return distinct(signals[formulas[labels[readers] == labels[chains]]])
+
+
 def _pieces(equations: Equations, clusters: Ints, is_large: Bools) -> Ints:
     heads, parts = unroll(np.diff(equations.part_starts[equations.clause_starts]))[0], equations.parts
     joins = is_large[heads] & is_large[parts] & (clusters[heads] == clusters[parts])

@@ -54,7 +54,8 @@ def schedule(shapes: Shapes, elimination: Elimination) -> Plan:
         np.empty((shape_count, p.NEED_COLUMNS), np.int64),
     )
     draft = _Draft(plan, np.empty(2, np.int64), np.empty(size, np.int64))
-    _KERNEL.sized(SECONDS_PER_SCOPE_ENTRY * len(shapes.scopes))(shapes, elimination, tree, draft)
+    with np.errstate(over="ignore", invalid="ignore"):  # the costs of a hopeless clique may pass the largest double
+        _KERNEL.sized(SECONDS_PER_SCOPE_ENTRY * len(shapes.scopes))(shapes, elimination, tree, draft)
     return plan
 
 

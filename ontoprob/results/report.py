@@ -11,8 +11,11 @@ import polars as pl
 
 from ontoprob.errors import Fault
 from ontoprob.graph import writing
+from ontoprob.graph.dataset import Dataset
+from ontoprob.graph.inputs import with_files
 from ontoprob.results.formats import LISTINGS, POSTERIOR_FORMATS, choose_format
 from ontoprob.results.listing import as_cells, write_json
+from ontoprob.results.result import Result
 from ontoprob.results.shacl_report import report_triples
 from ontoprob.results.wording import counted, fault_text
 from ontoprob.rules.shapes.outcomes import Outcome
@@ -35,7 +38,7 @@ _COLUMNS = pl.Schema(
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
+class Report(Result):
     """Every fault that was found in model and data. Errors make it fail; warnings do not."""
 
     errors: tuple[Fault, ...] = ()
@@ -43,6 +46,8 @@ class Report:
     outcomes: tuple[Outcome, ...] = ()
     """The results of shapes in full, for the report in RDF."""
     prefixes: Mapping[str, str] = field(default_factory=dict, hash=False)
+    _dataset: Dataset = field(default_factory=lambda: with_files(()), compare=False)
+    formats = POSTERIOR_FORMATS
 
     @property
     def ok(self) -> bool:

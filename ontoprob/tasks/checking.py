@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ontoprob.errors import Fault, OntoprobError
 from ontoprob.graph.dataset import Dataset
+from ontoprob.graph.inputs import with_files
 from ontoprob.graph.names import Names
 from ontoprob.grounding.situation import Situation
 from ontoprob.grounding.ssbn import SSBN
@@ -48,7 +49,7 @@ def check(
     errors += explained(closure.violations, closure, dataset, names)
     errors += (each.fault for each in results if each.sort.is_error)
     warnings += (each.fault for each in results if not each.sort.is_error)
-    return Report(_once(errors), _once(warnings), tuple(results), names.prefixes)
+    return Report(_once(errors), _once(warnings), tuple(results), names.prefixes, with_files(shapes, dataset))
 
 
 def _once(faults: list[Fault]) -> tuple[Fault, ...]:

@@ -1,12 +1,16 @@
 """Random models with soft facts, rules and constraints, against the closure of each world."""
 
 from functools import cache
+from graphlib import TopologicalSorter
 from itertools import product
 from random import Random
 
+import numpy as np
 import pytest
 
 from ontoprob.errors import EvidenceError
+from ontoprob.grounding import wide
+from ontoprob.inference.network import Kind
 from tests.contract.cases import exactly
 from tests.contract.reference.random_rule_models import random_rule_model
 from tests.contract.reference.worlds import local
@@ -69,3 +73,18 @@ def test_posteriors_agree_with_enumeration(seed, load, frame):
         subject = random.choice(sorted(terms[term]))[0]
         own = {triple: probability for triple, probability in terms[term].items() if triple[0] == subject}
         assert_agrees(frame(kb.infer(term, about=subject)), rows(model, own))
+
+
+@pytest.mark.parametrize("seed", [*range(12), 98])
+def test_diagrams_leave_the_network_without_a_cycle(seed, load, frame, monkeypatch):
+    """A chain that a variable reads must not have that variable among its leaves."""
+    monkeypatch.setattr(wide, "NARROW", 0)
+    monkeypatch.setattr(wide, "CELLS_PER_NODE", 1e-9)
+    model, oracle, posteriors = solved(seed)
+    kb, terms = load(model.turtle()), reportable(model, oracle, posteriors)
+    network = kb.ssbn(*terms).network
+    scopes = np.split(network.scopes, network.scope_starts[1:-1])
+    families = (scope for scope, kind in zip(scopes, network.kinds, strict=True) if kind <= Kind.FUNCTION)
+    TopologicalSorter({scope[-1]: scope[:-1] for scope in families}).prepare()
+    if terms:
+        assert_agrees(frame(kb.infer(*terms)), rows(model, {t: p for own in terms.values() for t, p in own.items()}))

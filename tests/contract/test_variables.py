@@ -361,3 +361,9 @@ def test_a_term_is_its_own_fragment_unless_it_names_one(load):
     classes = "".join(uncertain_class(name, ":Song", "uniform") for name in (":Lament", ":Hymn", ":Carol"))
     assert len(load(classes).theory.mfrags) == 3
     assert len(load(classes, ":F a op:MFrag . :Hymn op:mfrag :F . :Carol op:mfrag :F .").theory.mfrags) == 2
+
+
+def test_a_state_that_is_a_target_too_is_reported_once(load, table):
+    kb = load(""":Song op:state :Sad, :Gay ; op:distribution "{ :Sad = 0.25, :Gay = rest }" .
+        :Sad rdfs:subClassOf :Song . :Gay rdfs:subClassOf :Song . :x a :Song . :y a :Sad .""")
+    assert table(kb.infer(":Song", ":Sad")) == exactly({"x type Sad": 0.25, "x type Gay": 0.75, "y type Sad": 1})

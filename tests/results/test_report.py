@@ -2,7 +2,9 @@ import csv
 import io
 import json
 
-from ontoprob.errors import Fault
+import pytest
+
+from ontoprob.errors import Fault, FileError
 from ontoprob.results.report import Report
 
 ERROR = Fault("wrong-sum", "It is <0.9>\x1b.", "Use rest.", ":p", "=model.ttl", 3)
@@ -43,3 +45,13 @@ def test_csv_and_json():
     ]
     assert json.loads(written(Report(), "json")) == []
     assert written(Report(), "csv") == "severity,code,file,line,term,message,cure\n"
+
+
+def test_a_report_is_saved_like_any_result(knowledge, tmp_path):
+    kb = knowledge(':C op:distribution "uniform" .')
+    report = kb.check()
+    report.save(tmp_path / "report.csv")
+    assert "error,no-population," in (tmp_path / "report.csv").read_text()
+    assert report.to_pandas()["code"].tolist() == ["no-population"]
+    with pytest.raises(FileError, match="overwrites-input"):
+        report.save(kb.dataset.documents[0].path)
