@@ -65,8 +65,12 @@ class Outline:
         rows = [(mentions, mentions, term) for term in np.intersect1d(named, self._known).tolist()]
         return self._declared.about(named) | self._graph(rows)
 
-    def _stages(self, graph: Graph) -> Stages:
-        documents = [replace(each, graph=each.graph & graph) for each in self._dataset.documents]
+    def _stages(self, graph: Graph, *, has_lines: bool = False) -> Stages:
+        """Without lines, a fault that is due to the missing facts does not have a large file read again."""
+        documents = [
+            replace(each, graph=graph & each.graph, path=each.path if has_lines else None)
+            for each in self._dataset.documents
+        ]
         stages = Stages.of(Dataset((*documents, Document("the facts", None, {}, graph, imported=True)), graph))
         if not stages.translation.theory.utilities:
             return stages
@@ -80,8 +84,8 @@ class Outline:
         )
         residents = translation.theory.residents
         if len(residents) < len(annotated) or not all(each.branches for each in residents.values()):
-            faults = [fault for fault in translation.faults if fault.code != "unknown-iri"]
-            raise ModelError(*faults or translation.faults)
+            faults = self._stages(self.stages.dataset.graph, has_lines=True).translation.faults
+            raise ModelError(*[fault for fault in faults if fault.code != "unknown-iri"] or faults)
 
     def _resolved(self, names: Sequence[Name]) -> Ints:
         """Of the terms that a name may stand for, the first that some triple has."""

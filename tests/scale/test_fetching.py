@@ -88,7 +88,8 @@ def test_an_explanation_sees_past_a_finding(oxigraph, write):
     model, facts = map(write, APART["a parent with a finding"])
     oxigraph.load(facts, GRAPH)
     remote = opened(oxigraph, model).load(":Old", about=":a").explain(":Old", about=":a")
-    assert str(remote) == str(ontoprob.load(model, facts).explain(":Old", about=":a"))
+    local = ontoprob.load(model, facts).explain(":Old", about=":a")
+    assert remote.to_polars().drop("file", "line").equals(local.to_polars().drop("file", "line"))
 
 
 @cases(
