@@ -48,7 +48,7 @@ def test_csv_and_json():
 
 
 def test_a_report_is_saved_like_any_result(knowledge, tmp_path):
-    kb = knowledge(':C op:distribution "uniform" .')
+    kb = knowledge(':C a owl:Class ; op:distribution "uniform" .')
     report = kb.check()
     report.save(tmp_path / "report.csv")
     assert "error,no-population," in (tmp_path / "report.csv").read_text()
