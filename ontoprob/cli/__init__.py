@@ -3,6 +3,7 @@
 Modules here import the library inside their commands, so that `--help` and a wrong call are answered at once.
 """
 
+import gc
 import sys
 
 _INTERRUPTED = 130
@@ -17,6 +18,7 @@ def main() -> None:
 
 
 def _run() -> None:
+    gc.set_threshold(50_000)  # start-up makes many objects and few cycles
     from ontoprob.cli.app import app
     from ontoprob.cli.terminal import tell_faults
     from ontoprob.errors import Fault, OntoprobError
