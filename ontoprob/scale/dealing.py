@@ -68,8 +68,7 @@ class Groups:
                 if len(counts := np.bincount(pairs.objects[np.isin(pairs.objects, inside)])):
                     link = f"{short(need.predicate)} {short(int(counts.argmax()))}"
                     knots.append((int(counts.max()), f"{reason} ties together the {counts.max():,} that have {link}."))
-        sentence = max(knots, key=lambda each: each[0])[1]
-        return sentence[0].upper() + sentence[1:]
+        return max(knots, key=lambda each: each[0])[1]
 
     def _tied(self) -> Iterator[tuple[int, Relation]]:
         for unless, predicates in self._gatherer.backward.items():

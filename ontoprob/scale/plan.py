@@ -38,7 +38,7 @@ class Plan:
         for resident in residents.values():
             tracer.trace(resident)
         for atom in asked:
-            needs.of_atom(atom, {"subject"}, "the question", set())
+            needs.of_atom(atom, {"subject"}, "The question", set())
         for rule in open_rules:
             self._need_neighbours(rule)
         for late in self._closure.late:
@@ -83,7 +83,7 @@ class Plan:
 
     def _need_neighbours(self, rule: Rule) -> None:
         """An instance ties together its uncertain triples, so each must lead to the others."""
-        reason = f"the axiom {' '.join(map(self._short, rule.axioms[0]))}" if rule.axioms else rule.name
+        reason = f"The axiom {' '.join(map(self._short, rule.axioms[0]))}" if rule.axioms else f"A rule ({rule.name})"
         for atom in rule.body[:1] if rule.name == NEGATIVE_ASSERTION else rule.body:
             if atom in self._reach.uncertain:
                 self._needs.of_rule(rule, atom[0], reason)

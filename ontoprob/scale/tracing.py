@@ -10,7 +10,7 @@ from ontoprob.graph.patterns import algebra
 from ontoprob.graph.patterns.algebra import Element, Group, names_in
 from ontoprob.graph.vocabulary import RDF
 from ontoprob.scale.axioms import is_axiom
-from ontoprob.scale.needs import Need, Needs, Way
+from ontoprob.scale.needs import BeyondFactsError, Need, Needs, Way
 from ontoprob.theory.expressions import Call, Constant
 from ontoprob.theory.model import Kind, Resident
 from ontoprob.theory.reach import Keys, graph_atom, own_keys
@@ -153,8 +153,8 @@ class Tracer:
             case algebra.Walk(start, path, end):
                 self._needs.constants.update(slot for slot in (start, end) if not isinstance(slot, str))
                 is_forward = start in bound or not isinstance(start, str)
-                if not (is_forward or end in bound) and _may_stay(path):
-                    self.obstacles.append(f"A path of {resident.name} starts nowhere in particular.")
+                if not (is_forward or end in bound) and isinstance(end, str) and _may_stay(path):
+                    raise BeyondFactsError(f"A path of {resident.name} may have no steps, and so matches every term.")
                 for predicate, backwards in _links(path, False):
                     known = {"from" if is_forward != backwards else "to"} if is_forward or end in bound else set[str]()
                     self._needs.of_atom(("from", predicate, "to"), known, resident.name, set())

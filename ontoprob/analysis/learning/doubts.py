@@ -10,6 +10,7 @@ from ontoprob.analysis.learning.unknowns import Rows, Unknowns
 from ontoprob.arrays import Ints
 from ontoprob.errors import Fault
 from ontoprob.grounding.grounder import Grounder
+from ontoprob.grounding.neighbourhood import callers
 from ontoprob.theory.expressions import Entries, Learn, Outcome
 from ontoprob.theory.model import Resident
 
@@ -17,17 +18,14 @@ from ontoprob.theory.model import Resident
 def unnamed_terms(grounder: Grounder, inferred: Ints) -> list[Resident]:
     """Those whose states nothing tells apart: no evidence on them, and no numbers in a term that reads them."""
     situation, found = grounder.worlds.situation, []
+    calls, with_inference = callers(situation.residents.values()), grounder.variables.by_term(inferred)
     for term, block in grounder.variables.blocks.items():
         resident = block.population.resident
         if situation.has_evidence(resident) or resident.is_continuous:
             continue
-        readers = [
-            each
-            for each in situation.residents.values()
-            if each.term != term and any(call.term == term for call, _ in each.calls)
-        ]
-        is_inferred = ((block.first <= inferred) & (inferred < block.first + len(block.population))).any()
-        if is_inferred and readers and not any(_states_numbers(b.outcome) for each in readers for b in each.branches):
+        readers = [each for each, _ in calls[term] if each.term != term]
+        has_numbers = any(_states_numbers(branch.outcome) for each in readers for branch in each.branches)
+        if term in with_inference and readers and not has_numbers:
             found.append(resident)
     return found
 

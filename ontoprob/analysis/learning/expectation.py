@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ontoprob.analysis.learning.options import Options
-from ontoprob.arrays import NO_INTS, Bools, Floats, Ints, distinct
+from ontoprob.arrays import NO_INTS, Bools, Floats, Ints, concatenate, distinct
 from ontoprob.grounding.grounder import Grounder
 from ontoprob.inference.components import decompose
 from ontoprob.inference.exact import uniform
@@ -23,8 +23,8 @@ class Expectation:
     def __init__(self, grounder: Grounder, learners: Sequence[Resident], options: Options) -> None:
         network, owners = uniform(grounder.circuit.network()), grounder.circuit.owners
         is_learned = np.zeros(len(owners), np.bool_)
-        for block in (grounder.variables.blocks[each.term] for each in learners):
-            is_learned |= (block.first <= owners) & (owners < block.first + len(block.population))
+        by_term = grounder.variables.by_term(owners)
+        is_learned[concatenate([by_term.get(each.term, NO_INTS) for each in learners])] = True
         is_constant = np.diff(network.scope_starts) == 0
         self._constants = np.flatnonzero(is_constant & is_learned)
         self._constant_cells = network.table_starts[self._constants]

@@ -12,7 +12,9 @@ from ontoprob.arrays import Ints
 from ontoprob.errors import ModelError
 from ontoprob.grounding.circuit import CERTAIN, as_terms
 from ontoprob.grounding.grounder import Grounder
+from ontoprob.grounding.neighbourhood import callers
 from ontoprob.grounding.variables import Block
+from ontoprob.rules.strata import reachable
 from ontoprob.theory.expressions import Call, Variable
 
 _UNKNOWN = -2
@@ -40,9 +42,9 @@ def suggestions(grounder: Grounder) -> Iterator[str]:
 def _candidates(grounder: Grounder, block: Block) -> Iterator[tuple[str, Ints]]:
     """Each call on one of its ?variables that is settled for at least half of its findings."""
     resident, residents = block.population.resident, grounder.worlds.situation.residents
-    is_example, rows, below = block.observed >= 0, grounder.rows(block), {resident.term}
-    for _ in residents:
-        below |= {term for term, each in residents.items() if any(call.term in below for call, _ in each.calls)}
+    is_example, rows = block.observed >= 0, grounder.rows(block)
+    children = {term: [each.term for each, _ in own] for term, own in callers(residents.values()).items()}
+    below = reachable([resident.term], children)
     names = sorted({*resident.arguments, *(name for each in resident.contexts for name in each.pattern.variables)})
     for name, other in ((name, other) for name in names for other in residents.values()):
         if len(other.arguments) > 1 or other.is_continuous or not is_example.any():
