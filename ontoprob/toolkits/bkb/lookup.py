@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 
 from ontoprob.errors import EvidenceError, Fault, QueryError, did_you_mean
 from ontoprob.formats.bkb.base import Base
@@ -21,7 +22,7 @@ class Lookup:
 
     def __init__(self, base: Base, prefixes: Mapping[str, str]) -> None:
         self._base, self._abbreviator = base, Abbreviator(prefixes)
-        self._numbers = {name: number for number, name in enumerate(base.variables)}
+        self._numbers = dict(zip(base.variables, count()))
 
     def variable(self, name: str) -> int:
         if (found := self._variable(name)) is None:

@@ -13,7 +13,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ontoprob.arrays import NO_INTS, Bools, ints, offsets
+from ontoprob.arrays import NO_INTS, Bools, ints, offsets, ranges
 from ontoprob.errors import Fault, LimitError
 from ontoprob.formats.bkb.base import Base
 from ontoprob.grounding.digraphs import reachable
@@ -61,10 +61,10 @@ class Outcomes:
         if not (findings or is_masked.any()):
             return self.network
         masks = np.ones(starts[-1])
-        for variable, state in findings.items():
-            is_masked[variable] = True
-            masks[starts[variable] : starts[variable] + self.base.sizes[variable]] = 0
-            masks[starts[variable] + state] = 1
+        given = ints([*findings])
+        is_masked[given] = True
+        masks[ranges(starts[given], starts[given + 1])[1]] = 0
+        masks[starts[given] + ints([*findings.values()])] = 1
         masks[starts[1:][is_open] - 1] = or_unassigned
         masked = np.flatnonzero(is_masked)
         return extended(self.network, Kind.LIKELIHOOD, np.ones_like(masked), masked, starts[masked], masks, NO_INTS)

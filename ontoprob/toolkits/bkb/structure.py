@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
-from ontoprob.arrays import Bools, Ints, distinct, locate, offsets, run_starts
+from ontoprob.arrays import NO_INTS, Bools, Ints, locate, offsets, run_starts
 from ontoprob.errors import Fault, ModelError
 from ontoprob.formats.bkb.base import Base
 from ontoprob.graph.graph import Relation
@@ -29,26 +30,27 @@ class Structure:
         keys += base.owners[base.tails]
         # The rules of a variable mostly stand together, which a stable sort is quickest at.
         order = keys.argsort(kind="stable")
-        firsts = np.flatnonzero(run_starts(keys[order]))
-        self.children, self.parents = np.divmod(keys[order[firsts]], count)
+        is_first = run_starts(keys[order])
+        self.children, self.parents = np.divmod(keys[order[is_first]], count)
         """[link]"""
         self.link_starts = offsets(np.bincount(self.children, minlength=count))
-        self._named: Ints = np.arange(len(firsts)).repeat(np.diff(firsts, append=len(keys)))
         self.links = keys
         """For each condition of each rule."""
-        self.links[order] = self._named
-        self._named *= len(base.heads)
-        self._named += base.tail_rules[order]
-        if faults := list(islice(self._malformed(), MOST_FAULTS)):
+        self.links[order] = np.arange(len(self.parents)).repeat(np.diff(is_first.nonzero()[0], append=len(keys)))
+        repeating = base.tail_rules[order[~(is_first | run_starts(base.tail_rules[order]))]]
+        if faults := list(islice(self._malformed(repeating), MOST_FAULTS)):
             raise ModelError(*faults)
-        self.arcs = Relation.of(self.parents, self.children)
         self.loops = np.arange(count) if self._is_acyclic() else components(self.arcs, count, strong=True)
         """[variable] Equal for those that depend on each other."""
         self.is_cyclic: Bools = np.bincount(self.loops)[self.loops] > 1
 
+    @cached_property
+    def arcs(self) -> Relation:
+        return Relation.of(self.parents, self.children)
+
     def names(self, rules: Ints, links: Ints) -> Bools:
         """Whether each rule has a condition on the parent of its link."""
-        return locate(self._named, links * len(self.variables) + rules) >= 0
+        return locate(np.sort(self.base.tail_rules << 32 | self.links, kind="stable"), rules << 32 | links) >= 0
 
     def _is_acyclic(self) -> bool:
         """Whether taking away the childless leaves nothing. It takes a third of the time of finding the cycles."""
@@ -62,10 +64,10 @@ class Structure:
                     taken.append(parent)
         return len(taken) == len(left)
 
-    def _malformed(self) -> Iterator[Fault]:
+    def _malformed(self, repeating: Ints) -> Iterator[Fault]:
         base, chances = self.base, self.base.probabilities
-        circular = base.tail_rules[(self.children == self.parents)[self.links]]
-        repeating = self._named[~run_starts(self._named)] % max(1, len(base.heads))
+        is_loop = self.children == self.parents
+        circular = base.tail_rules[is_loop[self.links]] if is_loop.any() else NO_INTS
         for rules, problem, cure in (
             (
                 np.flatnonzero(~((chances >= 0) & (chances <= 1 + ROUNDING))),
@@ -75,5 +77,5 @@ class Structure:
             (circular, "has its own variable as a condition", "Remove the condition: nothing supports itself."),
             (repeating, "names a variable twice", "Conditions must all hold. Write a rule for each alternative."),
         ):
-            for rule in distinct(rules).tolist():
+            for rule in sorted(set(rules.tolist())):
                 yield base.fault("bkb-bad-rule", f"The rule `{base.rule_text(rule)}` {problem}.", cure, rule)

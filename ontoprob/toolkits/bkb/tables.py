@@ -57,8 +57,9 @@ class Tables:
         if overlaps or sums.max() > 1 + ROUNDING:
             excesses = self._excesses(np.flatnonzero(sums > 1 + ROUNDING))
             raise ModelError(*islice(self._overlaps(overlaps), MOST_FAULTS), *islice(excesses, MOST_FAULTS))
-        is_full = np.bincount(rows, self.rules >= 0, len(widths)) == base.sizes[self.row_variables]
-        is_whole = sums >= 1 - np.where(is_full, ROUNDING, NOISE)
+        if not (is_whole := sums >= 1 - NOISE).all():
+            is_full = np.bincount(rows, self.rules >= 0, len(widths)) == base.sizes[self.row_variables]
+            is_whole |= is_full & (sums >= 1 - ROUNDING)
         self.weights /= np.where(is_whole, sums, 1)[rows]
         self.shortfalls: Floats = np.where(is_whole, 0, 1 - sums)
         """[row]"""
@@ -77,11 +78,11 @@ class Tables:
         """A factor for each variable, then the helpers. Those of loops are likelihoods, and still need priors."""
         structure, count = self._structure, len(self.cardinalities)
         sifted = ints(list(self.sieves))
-        is_kept = ~np.isin(structure.children, sifted)
+        is_kept = (np.bincount(sifted, minlength=count) == 0)[structure.children]
         owners = np.concatenate([structure.children[is_kept], sifted, np.arange(count)])
         lasts = ints([sieve.last for sieve in self.sieves.values()])
         scopes = np.concatenate([structure.parents[is_kept], lasts, np.arange(count)])[owners.argsort(kind="stable")]
-        kinds = ints(np.where(structure.is_cyclic, Kind.LIKELIHOOD, Kind.CONDITIONAL))
+        kinds = ints(np.where(structure.is_cyclic, Kind.LIKELIHOOD.value, Kind.CONDITIONAL.value))
         own = Network(self.cardinalities, kinds, offsets(np.bincount(owners)), scopes, self.starts[:-1], self.weights)
         return self.helpers.added_to(own)
 
@@ -106,12 +107,31 @@ class Tables:
             ints(np.rint(np.exp2(running[link_starts[children + 1] - 1] - running))) * self.cardinalities[children]
         )
         states = np.arange(len(base.states)) - base.starts[base.owners]
-        shifts = np.bincount(base.tail_rules, states[base.tails] * strides[structure.links], len(variables))
-        rules = np.flatnonzero(~is_wide[variables])
-        cells = (self.starts[variables] + states[base.heads] + ints(shifts))[rules]
+        steps = states[base.tails]
+        steps *= strides[structure.links]
+        cells = np.diff(offsets(steps)[base.tail_starts])
+        cells += (self.starts[base.owners] + states)[base.heads]
+        rules = np.flatnonzero(~is_wide[variables]) if is_wide.any() else np.arange(len(variables))
+        cells = cells[rules]
 
-        # A rule fills a cell for each state of each parent that it does not name.
-        brief = rules[(np.diff(base.tail_starts) < np.diff(link_starts)[variables])[rules]]
+        is_brief = np.diff(base.tail_starts) < np.diff(link_starts)[variables]
+        if is_brief.any():
+            rules, cells = self._spread(rules, cells, rules[is_brief[rules]], strides)
+        if not self.sieves:
+            return rules, cells
+        sifted = [
+            (rule, self.starts[variable] + row * self.cardinalities[variable] + states[base.heads[rule]])
+            for variable, sieve in self.sieves.items()
+            for row, own in enumerate(sieve.rules)
+            for rule in own
+        ]
+        more_rules, more_cells = ints(sifted).reshape(-1, 2).T
+        return np.concatenate([rules, more_rules]), np.concatenate([cells, more_cells])
+
+    def _spread(self, rules: Ints, cells: Ints, brief: Ints, strides: Ints) -> tuple[Ints, Ints]:
+        """A `brief` rule fills a cell for each state of each parent that it does not name."""
+        structure = self._structure
+        variables, link_starts = structure.variables, structure.link_starts
         at, links = ranges(link_starts[variables[brief]], link_starts[variables[brief] + 1])
         is_free = ~structure.names(brief[at], links)
         is_free &= self.cardinalities[structure.parents[links]] > 1
@@ -122,15 +142,7 @@ class Tables:
             link = links[(firsts[rules] + turn) * is_left]
             copies, state = unroll(np.where(is_left, self.cardinalities[structure.parents[link]], 1))
             rules, cells = rules[copies], cells[copies] + state * strides[link[copies]]
-
-        sifted = [
-            (rule, self.starts[variable] + row * self.cardinalities[variable] + states[base.heads[rule]])
-            for variable, sieve in self.sieves.items()
-            for row, own in enumerate(sieve.rules)
-            for rule in own
-        ]
-        more_rules, more_cells = ints(sifted).reshape(-1, 2).T
-        return np.concatenate([rules, more_rules]), np.concatenate([cells, more_cells])
+        return rules, cells
 
     def _overlaps(self, pairs: Iterable[tuple[int, int]]) -> Iterator[Fault]:
         cure = "Let their conditions differ in the state of some variable. If they are from two sources, fuse them."
