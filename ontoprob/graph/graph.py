@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ontoprob.arrays import NO_INTS, Bools, Ints, concatenate, distinct, ints, locate, ranges, run_starts
+from ontoprob.arrays import NO_INTS, Bools, Ints, concatenate, distinct, ints, locate, ranges, rows_by
 from ontoprob.graph.terms import Terms
 from ontoprob.graph.vocabulary import RDF
 
@@ -114,9 +114,11 @@ class Graph:
 
     @staticmethod
     def of(terms: Terms, subjects: Ints, predicates: Ints, objects: Ints) -> Graph:
-        order = np.argsort(predicates, kind="stable")
-        parts = np.split(order, np.flatnonzero(run_starts(predicates[order])))[1:]
-        return Graph(terms, {int(predicates[rows[0]]): Relation.of(subjects[rows], objects[rows]) for rows in parts})
+        parts = rows_by(predicates).items()
+        return Graph(terms, {predicate: Relation.of(subjects[rows], objects[rows]) for predicate, rows in parts})
+
+    def __bool__(self) -> bool:
+        return bool(self.relations)
 
     def __len__(self) -> int:
         return sum(map(len, self.relations.values()))
@@ -153,8 +155,7 @@ class Graph:
     def holds(self, subjects: Ints, predicates: Ints, objects: Ints) -> Bools:
         """Whether each triple is in the graph."""
         found = np.zeros(len(subjects), np.bool_)
-        for predicate in distinct(predicates).tolist():
-            rows = predicates == predicate
+        for predicate, rows in rows_by(predicates).items():
             found[rows] = self[predicate].holds(subjects[rows], objects[rows])
         return found
 
@@ -168,7 +169,8 @@ class Graph:
         )
 
     def objects(self, subject: int | str, predicate: int | str) -> list[int]:
-        found: list[int] = self[predicate].objects_of(self._number(subject)).tolist()
+        relation, subject = self[predicate], self._number(subject)
+        found: list[int] = [] if relation is _EMPTY else relation.objects_of(subject).tolist()
         return found
 
     def subjects(self, predicate: int | str, object_: int | str) -> Ints:

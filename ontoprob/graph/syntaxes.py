@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gzip
+import io
 import json
 import os
 import re
@@ -86,12 +87,13 @@ class Text:
 
 
 def read_text(path: Path, name: str) -> Text:
-    data = read_bytes(path, name, MAX_BYTES + 1)
+    is_too_large = is_file(path) and path.stat().st_size > MAX_BYTES
+    data = b"" if is_too_large else read_bytes(path, name, MAX_BYTES + 1)
     if what := next((what for what, ends in _FOREIGN.items() if re.search(rf"(?i)\.({ends})(\.gz)?$", name)), None):
         message = f"It is {what}, and not RDF."
         cure = "Turn it into RDF with `ontoprob import`, and give the result here."
         raise FileError(Fault("unsupported-syntax", message, cure, file=name))
-    if len(data) > MAX_BYTES:
+    if is_too_large or len(data) > MAX_BYTES:
         raise LimitError(Fault("file-too-large", f"It holds more than {MAX_BYTES >> 30} GB.", "Split it.", file=name))
     return Text(name, path, decoded(data, name))
 
@@ -118,11 +120,10 @@ def read_bytes(path: Path, name: str, most: int) -> bytes:
     try:
         with path.open("rb") as file:
             stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-            blocks: list[bytes] = []
-            while most and (block := stream.read(min(most, 1 << 26))):
-                blocks.append(block)
-                most -= len(block)
-            return b"".join(blocks)
+            blocks = io.BytesIO()
+            while block := stream.read(min(most - blocks.tell(), 1 << 24)):
+                blocks.write(block)
+            return blocks.getvalue()
     except FileNotFoundError:
         if ADDRESS.match(name):
             message, cure = "Nothing is fetched unless you ask.", f"Download it and give its path. {OR_FETCH}"

@@ -15,6 +15,7 @@ class Namespace:
     def __getattr__(self, name: str) -> str:
         if name.startswith("_"):
             raise AttributeError(name)
+        setattr(self, name, self[name])  # found at once from now on
         return self[name]
 
 

@@ -1,4 +1,4 @@
-"""Fetching documents. This is the only code that reaches the network, and only where the user asks for that."""
+"""Fetching documents, only where the user asks for that."""
 
 from __future__ import annotations
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ontoprob.errors import LimitError
 from ontoprob.graph.join import Atom
 from ontoprob.graph.vocabulary import OP, OWL, RDF, XSD
 from ontoprob.theory.annotations import Annotations
@@ -22,6 +23,9 @@ def read_resident(
     try:
         return _Reader(annotations, source, uncertain).resident(branches)
     except _UnusableError:
+        return None
+    except LimitError as error:
+        annotations.faults += (source.fault(fault.code, fault.message, fault.cure) for fault in error.faults)
         return None
 
 

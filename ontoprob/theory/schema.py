@@ -3,15 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import product
+from itertools import count, product, takewhile
+from math import prod
 
 from ontoprob.arrays import ints
+from ontoprob.errors import Fault, LimitError
 from ontoprob.graph.graph import Graph
 from ontoprob.graph.join import Atom
+from ontoprob.graph.syntaxes import MAX_DEPTH
 from ontoprob.graph.vocabulary import FALSE, OWL, RDF, RDFS, TRUE
 from ontoprob.rules.closure import Closure
 from ontoprob.theory.claims import SWRL
 from ontoprob.theory.model import Alternatives
+
+MAX_ALTERNATIVES = 100_000
+"""Of the unions in a domain or range, multiplied out."""
+MAX_EXPRESSIONS = 10_000
+"""Unions and intersections in one domain or range, each counted as often as it is used."""
 
 _PROPERTY_TYPES = (
     RDF.Property,
@@ -21,7 +29,21 @@ _PROPERTY_TYPES = (
 
 
 def conjoin(parts: Iterable[Alternatives]) -> Alternatives:
+    if prod(map(len, parts := list(parts))) > MAX_ALTERNATIVES:
+        raise _too_large(f"has more than {MAX_ALTERNATIVES:,} combinations of alternatives")
     return tuple(sum(conjunctions, ()) for conjunctions in product(*parts))
+
+
+def _entered(class_: int, within: frozenset[int], visits: Iterator[int]) -> frozenset[int]:
+    """The classes that a walk through a class expression is in, after one more step down."""
+    if len(within) == MAX_DEPTH or next(visits) == MAX_EXPRESSIONS:
+        raise _too_large(f"nests more than {MAX_DEPTH} deep, or has more than {MAX_EXPRESSIONS:,} parts")
+    return within | {class_}
+
+
+def _too_large(problem: str) -> LimitError:
+    cure = "Use a named class in its place, and state what is in that with rdfs:subClassOf."
+    return LimitError(Fault("pattern-too-large", f"A domain or range {problem}.", cure))
 
 
 class Schema:
@@ -121,28 +143,38 @@ class Schema:
 
         return of([(term, False)]) or of(self.synonyms(term)) or of(self.properties_above(term))
 
-    def membership(self, variable: str, class_: int, seen: frozenset[int] = frozenset()) -> Alternatives:
+    def membership(self, variable: str, class_: int) -> Alternatives:
         """Triple patterns that say that a variable is in a class."""
-        if not self.is_named(class_) and class_ not in seen:
-            seen |= {class_}
-            if united := self._operands(class_, OWL.unionOf):
-                return tuple(atoms for part in united for atoms in self.membership(variable, part, seen))
-            if intersected := self._operands(class_, OWL.intersectionOf):
-                return conjoin(self.membership(variable, part, seen) for part in intersected)
-        return (((variable, self.terms[RDF.type], class_),),)
+        visits = count()
 
-    def enumeration(self, class_: int, seen: frozenset[int] = frozenset()) -> set[int] | None:
+        def of(class_: int, within: frozenset[int]) -> Alternatives:
+            if not self.is_named(class_) and class_ not in within:
+                if united := self._operands(class_, OWL.unionOf):
+                    within = _entered(class_, within, visits)
+                    return tuple(atoms for part in united for atoms in of(part, within))
+                if intersected := self._operands(class_, OWL.intersectionOf):
+                    within = _entered(class_, within, visits)
+                    return conjoin(of(part, within) for part in intersected)
+            return (((variable, self.terms[RDF.type], class_),),)
+
+        return of(class_, frozenset())
+
+    def enumeration(self, class_: int) -> set[int] | None:
         """The members of a class or datatype that is closed by `owl:oneOf`."""
-        if class_ in seen:
+        visits = count()
+
+        def of(class_: int, within: frozenset[int]) -> set[int] | None:
+            for name, _ in () if class_ in within else sorted(self.synonyms(class_)):
+                if members := self._operands(name, OWL.oneOf):
+                    return set(members)
+                if united := self._operands(name, OWL.unionOf):
+                    inside = _entered(class_, within, visits)
+                    parts = list(takewhile(bool, (of(part, inside) for part in united)))
+                    if len(parts) == len(united):
+                        return {member for part in parts for member in part or ()}
             return None
-        seen |= {class_}
-        for name, _ in sorted(self.synonyms(class_)):
-            if members := self._operands(name, OWL.oneOf):
-                return set(members)
-            parts = [self.enumeration(part, seen) for part in self._operands(name, OWL.unionOf)]
-            if parts and all(parts):
-                return {member for part in parts for member in part or ()}
-        return None
+
+        return of(class_, frozenset())
 
     def with_plain_twins(self, terms: Iterable[int]) -> frozenset[int]:
         """The terms, and the plain strings that a distribution may write for those with a language tag."""

@@ -204,6 +204,27 @@ def test_distributions(name, knowledge):
     assert code_of(lambda: knowledge(good("?this :year ?y", distribution)).infer(":Good")) == code
 
 
+DOMAINS = {
+    "100 levels": (None, nested("[ owl:unionOf ( :Song ", ":Dance", " ) ]", 100)),
+    "101 levels": ("pattern-too-large", nested("[ owl:unionOf ( :Song ", ":Dance", " ) ]", 101)),
+    "unions that multiply": (
+        "pattern-too-large",
+        f"[ owl:intersectionOf ( {'[ owl:unionOf ( :Dance :Song ) ]' * 30} ) ]",
+    ),
+    "shared parts": (
+        "pattern-too-large",
+        "_:0 . " + " . ".join(f"_:{n} owl:unionOf ( _:{n + 1} _:{n + 1} )" for n in range(40)),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", DOMAINS)
+def test_domains(name, knowledge):
+    code, domain = DOMAINS[name]
+    model = f':p a owl:FunctionalProperty ; rdfs:range :Tempo ; op:distribution "uniform" ; rdfs:domain {domain} .'
+    assert code_of(lambda: knowledge(DANCES + model).infer(":p")) == code
+
+
 def test_queries(knowledge):
     kb = knowledge(DANCES)
     chain = "ASK {{ ?a :after{} ?b }}".format

@@ -210,9 +210,8 @@ def test_service_is_refused_however_it_is_written():
     # The service is an unbound variable, so that there is nothing to reach.
     for before, word, gap in itertools.product(BEFORE, WORDS, ["", " "]):
         pattern = f"{{{before}{gap}{word}{gap}?nowhere{{}}FILTER(2>1)#'\n}}"
-        for text, is_update in ((f"ASK{pattern}", False), (f"INSERT{{}}WHERE{pattern}", True)):
-            with pytest.raises(ontoprob.QueryError):
-                refuse_network(text, {}, is_update=is_update)
+        with pytest.raises(ontoprob.QueryError):
+            refuse_network(f"ASK{pattern}", {})
 
 
 def test_the_words_may_stand_in_names_strings_and_comments(kb, store):
@@ -235,4 +234,3 @@ def test_the_words_may_stand_in_names_strings_and_comments(kb, store):
             f"{{ :open :size ?n OPTIONAL {{ :open :no {term.format(word)} }} }}",
         )
         assert served(store, kb, f"{prologue} SELECT ?n {pattern}") == [("5",)]
-        refuse_network(f"{prologue} INSERT {{}} WHERE {pattern}", kb.names.prefixes, is_update=True)

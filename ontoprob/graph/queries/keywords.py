@@ -42,24 +42,20 @@ def _misspell(found: re.Match[str]) -> str:
     return found[0][:start] + other + found[0][end:]
 
 
-SERVICE, FROM, LOAD = Keyword("SERVICE", 3), Keyword("FROM", 2), Keyword("LOAD", 1)
+SERVICE, FROM = Keyword("SERVICE", 3), Keyword("FROM", 2)
 
 
-def complaint_without(
-    keywords: tuple[Keyword, ...], text: str, prefixes: Mapping[str, str], base: str | None, *, is_update: bool = False
-) -> SyntaxError | None:
-    """None if the request is sure to use none of the keywords. Else it uses one, or is not SPARQL, as the error says.
+def complaint_without(keyword: Keyword, text: str, prefixes: Mapping[str, str], base: str | None) -> SyntaxError | None:
+    """None if the query is sure not to use the keyword. Else it does, or is not SPARQL, as the error says.
 
-    An empty store does the parsing, so SERVICE must be among the keywords unless it is already ruled out.
+    An empty store does the parsing, so SERVICE must be ruled out before any other keyword.
     """
-    if not any(keyword.may_be_in(text) for keyword in keywords):
+    if not keyword.may_be_in(text):
         return None
-    for keyword in keywords:
-        text = keyword.misspelled(text)
-        prefixes = {keyword.misspelled(name): namespace for name, namespace in prefixes.items()}
+    prefixes = {keyword.misspelled(name): namespace for name, namespace in prefixes.items()}
     try:
         with suppress(RuntimeError):  # That comes of running it, after it was parsed.
-            (Store().update if is_update else Store().query)(text, prefixes=dict(prefixes), base_iri=base)
+            Store().query(keyword.misspelled(text), prefixes=prefixes, base_iri=base)
     except SyntaxError as error:
         return error
     return None

@@ -10,7 +10,7 @@ from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, QueryTriples, St
 
 from ontoprob.errors import Fault, QueryError, did_you_mean
 from ontoprob.graph.queries.graphs import ASSERTED, ENTAILED, GRAPHS, POSTERIORS, add_graphs
-from ontoprob.graph.queries.keywords import FROM, LOAD, SERVICE, complaint_without
+from ontoprob.graph.queries.keywords import FROM, SERVICE, complaint_without
 from ontoprob.graph.queries.merging import merged
 from ontoprob.graph.queries.ordering import subjects_first
 from ontoprob.graph.queries.probability import PROBABILITY, ProbabilityFunction, Spelled
@@ -30,7 +30,7 @@ _SKIPPED = (
     rf"""(?P<name>{_IRI})|[\w.-]{{64,}}+|\#[^\r\n]*+|[?$]\w++"""
     r"""|(?P<q>"{3}|'{3}|"|')(?:\\.|(?!(?P=q)).|(?!))*+(?P=q)?"""
 )
-_FETCHING = re.compile(rf"{_SKIPPED}|(?P<word>SERVICE|LOAD)", re.IGNORECASE | re.DOTALL)
+_FETCHING = re.compile(rf"{_SKIPPED}|(?P<word>SERVICE)", re.IGNORECASE | re.DOTALL)
 _DATASET = re.compile(rf"{_SKIPPED}|FROM{_GAP}(?P<named>NAMED{_GAP})?(?P<graph>{_IRI})", re.IGNORECASE | re.DOTALL)
 _DECLARATION = rf"(?:PREFIX{_GAP}[^\s:]*+:|BASE){_GAP}<[^<>\s]*+>|VERSION{_GAP}[\"'][^\"']*+[\"']"
 _PROLOGUE = re.compile(rf"(?:{_GAP}(?:{_DECLARATION})|(?!))*+", re.IGNORECASE)
@@ -73,7 +73,7 @@ def run(
     named: list[NamedNode] | None = None
     if default_graphs or named_graphs:
         default, named = _named(default_graphs), _named(named_graphs)
-    elif complaint_without((FROM,), sparql, prefixes, base):
+    elif complaint_without(FROM, sparql, prefixes, base):
         default, named = _dataset(store, sparql, prefixes, base)
     function = ProbabilityFunction(store if is_whole else None, weighed or {})
     try:
@@ -103,15 +103,12 @@ def run(
         notices.append("Approximate: op:probability read sampled posteriors, whose margins are their op:error.")
 
 
-def refuse_network(
-    sparql: str, prefixes: Mapping[str, str], base: str | None = None, *, is_update: bool = False
-) -> None:
-    """Raises `QueryError` if the request has SERVICE or LOAD, which Oxigraph would follow. It cannot be told not to."""
-    keywords = (SERVICE, LOAD) if is_update else (SERVICE,)
-    if error := complaint_without(keywords, sparql, prefixes, base, is_update=is_update):
+def refuse_network(sparql: str, prefixes: Mapping[str, str], base: str | None = None) -> None:
+    """Raises `QueryError` if the query has SERVICE, which Oxigraph would follow. It cannot be told not to."""
+    if error := complaint_without(SERVICE, sparql, prefixes, base):
         for found in _FETCHING.finditer(sparql):
             if found["word"]:
-                message = f"{found['word'].upper()} would reach the network, which a request never does."
+                message = "SERVICE would reach the network, which a request never does."
                 raise QueryError(placed_fault(sparql, "query-refused", message, FETCH_CURE, found.start()))
         raise QueryError(syntax_fault(sparql, prefixes, error))
 
@@ -151,7 +148,7 @@ def _dataset(
     written = " ".join(f"({found['graph']} {int(bool(found['named']))})" for found in clauses)
     prologue = _PROLOGUE.match(sparql)
     listing = f"{prologue[0] if prologue else ''} SELECT ?g ?is_named {{ VALUES (?g ?is_named) {{ {written} }} }}"
-    if complaint_without((SERVICE,), listing, prefixes, base):
+    if complaint_without(SERVICE, listing, prefixes, base):
         return None, None
     try:
         rows = Store().query(listing, prefixes=dict(prefixes), base_iri=base)
