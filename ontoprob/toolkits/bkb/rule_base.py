@@ -80,18 +80,18 @@ class RuleBase:
         try:
             outcomes = self._outcomes
         except OntoprobError as error:
-            return Report(error.faults, self.warnings)
+            return Report(error.faults, self.warnings, _dataset=self.inputs)
         try:
             errors = (no_inference(outcomes),) if outcomes.log_mass == -np.inf else ()
             masses = percentages([gap.mass for gap in self._gaps])
         except LimitError as error:
-            return Report((), (*self.warnings, *error.faults))
+            return Report((), (*self.warnings, *error.faults), _dataset=self.inputs)
         cure = "Add rules for what is missing, or rely on the bounds."
         gaps = (
             Fault("bkb-incomplete", f"{mass} of the mass is unassigned here: {gap}.", cure)
             for mass, gap in zip(masses, self._gaps, strict=True)
         )
-        return Report(errors, (*self.warnings, *gaps))
+        return Report(errors, (*self.warnings, *gaps), _dataset=self.inputs)
 
     def draw(self, given: Given = (), *, targets: Targets = ()) -> Picture:
         """The rules for the targets, or all, with the posteriors. A base that has none is drawn with a warning."""
