@@ -94,8 +94,10 @@ class Proofs:
             self._redefine(formulas, self._copy(formulas, formulas, marks.holds, is_near, marks.holds))
 
     def _redefine(self, formulas: Ints, copies: Ints) -> None:
+        """Each takes the clauses of its copy. The copy itself would be cut, as a triple of the variable it decides."""
+        heads, clauses = self._full.clauses.follow(copies)
         kept = self._full.keeping(~np.isin(self._full.heads, formulas))
-        self._full = kept.extended(NO_INTS, NO_INTS, formulas - len(kept), np.arange(len(formulas)), copies)
+        self._full = kept.extended(NO_INTS, NO_INTS, formulas[heads] - len(kept), *self._full.parts.follow(clauses))
         self._refresh()
 
     def depend(self, readers: Ints, formulas: Ints, unhelpful: Relation | None = None) -> Ints:

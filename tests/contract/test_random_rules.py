@@ -15,8 +15,12 @@ from tests.contract.cases import exactly
 from tests.contract.reference.random_rule_models import random_rule_model
 from tests.contract.reference.worlds import local
 
-# No world of 86 is consistent with its evidence. In the last two, variables only seem to rest on each other's draws.
-SEEDS = [*range(50), 86, 1698, 2278]
+SEEDS = [
+    *range(50),
+    86,  # No world is consistent with the evidence.
+    *(284, 403),  # One rule explains a finding, while another starts from it.
+    *(1698, 2278),  # Variables only seem to rest on each other's draws.
+]
 solved = cache(random_rule_model)
 
 
