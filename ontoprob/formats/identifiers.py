@@ -30,7 +30,8 @@ class Identifiers:
 
     def new(self, *words: str) -> str:
         signed = (re.sub("[<>]=?|[+]", lambda sign: _SIGNS[sign[0]], re.sub(r"^-(?=\d)", "minus ", x)) for x in words)
-        letters = "".join(map(_latin, unicodedata.normalize("NFKD", " ".join(signed))))
+        if not (letters := " ".join(signed)).isascii():
+            letters = "".join(map(_latin, unicodedata.normalize("NFKD", letters)))
         name = stem = "_".join(re.findall("[A-Za-z0-9_]+", letters))[:_LONGEST]
         if not stem[:1].isalpha():
             name = stem = self._initial + stem

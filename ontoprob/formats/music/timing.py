@@ -89,15 +89,7 @@ def quantise(
     onsets: list[Fraction] = []
     places = [(each.start - float(origin)) / size for each in line]
     for _, group in groupby(places, key=lambda place: math.floor(place + min(2.5 * blur, 0.15))):
-        within = np.array(list(group))
-        # The likeliest division of this beat: a finer one fits better, but has more ways to do so.
-        costs = [
-            np.square((within - (nearest := np.round(within * each)) / each) / blur).sum() / 2
-            + (len(within) + 1) * math.log(each)
-            + 100 * (len(within) - len(set(nearest)))
-            for each in divisions
-        ]
-        division = divisions[int(np.argmin(costs))]
+        division = _division(within := list(group), divisions, blur)
         onsets += [Fraction(round(place * division), division) * beat for place in within]
     if beat.numerator != 3:
         onsets = _unswung(onsets, beat)
@@ -107,6 +99,18 @@ def quantise(
         length = held if following is None or following - onset - held >= Fraction(1, 8) else following - onset
         if length > 0:
             yield onset, length, played.number
+
+
+def _division(places: list[float], divisions: tuple[int, ...], blur: float) -> int:
+    """The likeliest of one beat: a finer one fits better, but has more ways to do so."""
+    best, least = 1, math.inf
+    for division in divisions:
+        if (cost := (len(places) + 1) * math.log(division)) < least:
+            nearest = [round(place * division) for place in places]
+            cost += sum(((place - n / division) / blur) ** 2 for place, n in zip(places, nearest, strict=True)) / 2
+            cost += 100 * (len(places) - len(set(nearest)))
+            best, least = (division, cost) if cost < least else (best, least)
+    return best
 
 
 def _unswung(onsets: list[Fraction], beat: Fraction) -> list[Fraction]:

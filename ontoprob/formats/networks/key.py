@@ -19,7 +19,11 @@ def beside(path: Path, extension: str) -> Path:
 
 
 def key_text(network: Network, meanings: Mapping[str, object]) -> str:
-    return json.dumps({"format": _FORMAT, "evidence": network.evidence, "nodes": meanings}, indent=1) + "\n"
+    """A line for each node."""
+    nodes = ",\n".join(f"  {json.dumps(name)}: {json.dumps(meaning)}" for name, meaning in meanings.items())
+    return (
+        f'{{\n "format": "{_FORMAT}",\n "evidence": {json.dumps(network.evidence)},\n "nodes": {{\n{nodes}\n }}\n}}\n'
+    )
 
 
 def read_evidence(path: Path, network: Network) -> dict[str, str]:

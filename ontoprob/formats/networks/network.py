@@ -18,6 +18,8 @@ from ontoprob.grounding.cases import MAX_CELLS
 MAX_TEXT = 256 << 20
 """Of the tables of the model. A default row, or a potential without data, can stand for millions in a small file."""
 
+_SMALL = 64
+"""Up to this many cells, sorting the numbers costs more than spelling each."""
 _LARGEST = 1e300
 """Of a weight, so that a row has a finite sum."""
 _CURE = "Correct it in the tool that made it, and save it again."
@@ -140,6 +142,8 @@ class Network:
 
 def spelled_rows(rows: Floats, separator: str) -> list[str]:
     """Each row with every digit. A large table has few distinct numbers."""
+    if rows.size <= _SMALL:
+        return [separator.join([repr(number + 0.0).removesuffix(".0") for number in row]) for row in rows.tolist()]
     numbers, places = np.unique(rows + 0.0, return_inverse=True)
     words = np.array([repr(number).removesuffix(".0") for number in numbers.tolist()], object)
     return list(map(separator.join, words[places.reshape(rows.shape)].tolist()))
