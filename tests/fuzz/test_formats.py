@@ -9,7 +9,7 @@ import pyoxigraph
 import pytest
 
 import ontoprob
-from ontoprob.formats import MusicOptions, TableOptions
+from ontoprob.formats import TableOptions
 from tests.formats.media import test_elan, test_mpeg7
 from tests.formats.music import conftest as music
 from tests.formats.music import test_formats as scores
@@ -35,12 +35,14 @@ CHAPTERS = "WEBVTT\nKind: chapters\n\n00:00.000 --> 00:09.000\nAll\n\n00:01.000 
 SRT = "1\n00:00:00,200 --> 00:00:01,800\n{\\an8}Drums.\n\n2\n00:00:02,500 --> 00:00:04,000\n<b>A leap</b>\n"
 RELATIVE = test_mpeg7.point("12", "RelIncr", 'mediaTimeBase="../../../../MediaTime"') + test_mpeg7.lasting("5", "Incr")
 BKB = """COMPONENTS: 2\n5 Tempo\nSTATES: 2\n4 Slow\n4 Fast\n4 Step\nSTATES: 1\n3 Hop
-5 Tempo\n4 Slow\nSUPPORTS: 1\n0.25 TAIL: 0\n4 Step\n3 Hop\nSUPPORTS: 1\n1e-1 TAIL: 1\n5 Tempo 4 Slow\nFREE_SUPPORTS:\n"""
+5 Tempo\n4 Slow\nSUPPORTS: 1\n0.25 TAIL: 0\n4 Step\n3 Hop\nSUPPORTS: 1\n1e-1 TAIL: 1\n5 Tempo 4 Slow
+FREE_SUPPORTS:\n"""
 DETERMINED = """<deterministic id="On"><state id="yes"/><state id="no"/><parents>Hose</parents>
 <resultingstates>no yes yes</resultingstates></deterministic></nodes>"""
 INTERVALS = 'node Age { subtype = interval; states = ("" ""); state_values = (0 5 9); } potential (Age) { }\n'
 SCRIPTS = [
-    "if any d.s have (Tempo = Slow & ~(Style(d) = Old | Tempo(d,s) = Fast)) [Slow = .9, Fast = 1 - Slow] else [Slow = .5]",
+    "if any d.s have (Tempo = Slow & ~(Style(d) = Old | Tempo(d,s) = Fast)) [Slow = .9, Fast = 1 - Slow]"
+    " else [Slow = .5]",
     "if all s have (Tempo = Fast) [k = MIN(1; CARDINALITY(s) / 4), if any d have (d = Reel1) [Slow = k * .5]"
     " else [Fast = MAX(k, .2)]] else [Slow = 1/3, Fast = 2/3, absurd = 0]",
 ]
@@ -149,7 +151,7 @@ def test_networks_bases_and_annotations(name, tmp_path):
 @pytest.mark.parametrize("name", TUNES)
 def test_tunes(name, tmp_path):
     samples, change = TUNES[name]
-    run = importing(tmp_path / name, music.MODEL, tmp_path / name, music=MusicOptions())
+    run = importing(tmp_path / name, music.MODEL, tmp_path / name)
     fuzz(run, samples, 4, change=change)
 
 

@@ -32,6 +32,8 @@ _MAX_TERMS = 5000
 def read_theory(triples: Triples, report: Report) -> Theory:
     for version in (_Version1, _Version2):
         if fragments := triples.members(version.fragment_class):
+            if any(each[0] != "<" for each in fragments):
+                raise FileError(Fault("prowl-no-model", "An MFrag is a blank node.", "Name it.", file=triples.file))
             return version(triples, report, fragments).theory
     cure = "Name the .ubf or .owl file of a model that has at least one MFrag."
     raise FileError(Fault("prowl-no-model", "It holds no PR-OWL MFrag.", cure, file=triples.file))
@@ -190,7 +192,7 @@ class _Version1(_Reader):
 
     def type_of(self, variable: str) -> str | None:
         label = self.triples.one(variable, "isSubsBy", "subsOVar")
-        return label and self._labelled(label)
+        return self._labelled(label) if label and label[0] == "<" else None
 
     def head(self, node: str) -> tuple[str, str | None]:
         triples = self.triples
@@ -204,7 +206,7 @@ class _Version1(_Reader):
 
     def describe(self, node: str, resident: Resident) -> None:
         for value in self.triples.objects(node, "hasPossibleValues", "isPossibleValueOf"):
-            if self.triples.is_a(value, "MetaEntity"):
+            if value[0] == "<" and self.triples.is_a(value, "MetaEntity"):
                 resident.range = self._labelled(value)
             else:
                 resident.states.append(self.constant(value))

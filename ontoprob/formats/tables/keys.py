@@ -43,6 +43,7 @@ def singulars(name: str) -> list[str]:
 
 def stem(name: str) -> str:
     """A header without its unit and without a word that only says that it holds names: `tune` of `tune_id`."""
+    name = unicodedata.normalize("NFKC", name)
     parts = words(re.split(r"[(\[]", name, maxsplit=1)[0] if name.endswith((")", "]")) else name)
     is_suffixed = len(parts) > 1 and parts[-1] in ("id", "ids", "iri", "uri", "name", "no", "nr", "number")
     return " ".join(parts[:-1] if is_suffixed else parts)

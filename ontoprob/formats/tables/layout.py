@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -71,6 +72,7 @@ def option(name: str, *parts: str) -> str:
 
 def language_of(header: str) -> str | None:
     """`el` of "motto@el" and of "name (el)". After other headers, brackets hold a unit."""
+    header = unicodedata.normalize("NFKC", header)
     found = re.search(r"@([a-z]{2,3}(?:-[a-z0-9]{1,8})*)$", header.lower())
     found = found or (re.search(r"[(\[]([a-z]{2})[)\]]$", header.lower()) if key(stem(header)) in _PLAIN else None)
     return found[1] if found else None

@@ -17,6 +17,7 @@ from ontoprob.results.wording import counted
 MAX_FAULTS = 5
 """Of one kind in one column."""
 
+_LONGEST_HEADER = 1000
 _UNNAMED = r"(?i)(sheet|tabelle|feuil|feuille|hoja|foglio|blad|φύλλο) ?\d+$"
 _UNIT = r"(?i)^(\(.*\)|\[.*\]|units?|-|%|[cmk]?[mg]|s|min|bpm)$"
 _TOTAL = r"(?i)^(grand )?(totals?|sum|summe|gesamt|totale|σύνολο):?$"
@@ -76,12 +77,14 @@ def find_table(
 
     `is_value` tells whether a cell is a known value under a header. A row of those is data, whatever it looks like.
     """
-    text = pl.all().str.normalize("NFC").str.replace_all("[\u00a0\u202f]", " ").str.strip_chars()
-    cells = grid.cells.select(text.replace("", None))
+    filled_columns = [column.name for column in grid.cells if column.count()]
+    text = pl.col(filled_columns).str.normalize("NFC").str.replace_all("[\u00a0\u202f]", " ").str.strip_chars()
+    cells = grid.cells.with_columns(text.replace("", None))
     top = [{cell for cell in row if cell} for row in cells.head(TOP).rows()]
     if not any(top):
         return Sheet(grid, {}, pl.Series(dtype=pl.UInt32))
-    at = max(range(len(top)), key=lambda row: (sum(map(is_known, top[row])), len(top[row])))
+    known = {cell for cell in set().union(*top) if len(cell) <= _LONGEST_HEADER and is_known(cell)}
+    at = max(range(len(top)), key=lambda row: (len(known & top[row]), len(top[row])))
     headers = dict(zip(cells.columns, cells.row(at), strict=True))
     left_out = [f"{counted(above, 'row')} above the header"] if (above := sum(map(bool, top[:at]))) else []
 

@@ -24,17 +24,25 @@ def read_sheets(path: Path, data: bytes) -> Iterator[tuple[str, pl.DataFrame, bo
         for blocks in unzipped(path, data, MAX_BYTES) if data.startswith(ZIP) else ():
             _check_filled(path, blocks)
         book = fastexcel.read_excel(data)
+        if not book.sheet_names:
+            raise _damaged(path)
         for name in book.sheet_names:
             sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
             check_extent(path, sheet.height, sheet.width)
+            texts, is_hidden = sheet.to_polars(), sheet.visible != "visible"
+            del sheet  # It takes twice the memory of its texts.
             numbers = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
-            yield name, pl.DataFrame(list(map(_as_typed, sheet.to_polars(), numbers))), sheet.visible != "visible"
+            yield name, pl.DataFrame(list(map(_as_typed, texts, numbers))), is_hidden
     except BaseException as error:
         # The reader panics on some damage, with a class that cannot be imported.
         if not isinstance(error, (fastexcel.FastExcelError, *ZIP_ERRORS)) and type(error).__name__ != "PanicException":
             raise
-        cure = "Open it in a spreadsheet program, and save it as .xlsx without a password."
-        raise FileError(Fault("bad-table", "It is not a workbook that can be read.", cure, file=str(path))) from None
+        raise _damaged(path) from None
+
+
+def _damaged(path: Path) -> FileError:
+    cure = "Open it in a spreadsheet program, and save it as .xlsx without a password."
+    return FileError(Fault("bad-table", "It is not a workbook that can be read.", cure, file=str(path)))
 
 
 def _check_filled(path: Path, blocks: Iterable[bytes]) -> None:
@@ -56,6 +64,8 @@ def _column_number(letters: str) -> int:
 
 def _as_typed(texts: pl.Series, numbers: pl.Series) -> pl.Series:
     """As text, the reader rounds a number to nine places, and gives each date a time and each time a date."""
+    if not texts.count():
+        return texts
     loss = (texts.cast(pl.Float64, strict=False) / numbers - 1).abs().fill_nan(0)
     was_rounded = texts.str.contains(r"^-?\d+(\.\d+)?$") & (loss > 1e-14)  # A spreadsheet shows 15 digits.
     exact = numbers.cast(pl.String).zip_with(was_rounded.fill_null(False), texts)

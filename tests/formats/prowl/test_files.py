@@ -128,3 +128,9 @@ def test_findings_match_a_sharp_s_in_upper_case_and_no_resident_is_an_order(danc
     files = dance.files("DANCE_LABEL JIG; not (= (PREVIOUS_SIZE JIG) GROSS)")
     found = posteriors(ontoprob.load(converted(tmp_path, *files)), ":previous_size")
     assert found["JIG previous_size Klein"] == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize("label", ['"Bar"', "[]"])
+def test_a_variable_whose_type_is_no_name_has_none(dance, tmp_path, posteriors, label):
+    dance.lines = [line.replace(":Bar_label", label) if "Style_MFrag" in line else line for line in dance.lines]
+    assert posteriors(dance.load(), ":Style")["Reel1 Style Old"] == pytest.approx(0.5)

@@ -123,3 +123,9 @@ def test_tables_whose_rows_are_parts_of_their_own_kind(tables):
     tables.model.write_text(tables.model.read_text() + links)
     files = {f"quire{n}.csv": f"part of,order\nq{n},1\nq{n},2\n" for n in range(12)}
     assert tables.said("follows", files, new=["part of"]) == [(f"q{n}-2", f"q{n}-1") for n in range(12)]
+
+
+def test_brackets_digits_and_signs_of_other_keyboards(tables):
+    typed = {"performances.csv": "id,name（ja）,era\np1,舞,−500\n", "steps.csv": "performance,step\np1,１\np1,２\n"}
+    plain = {"performances.csv": "id,name (ja),era\np1,舞,-500\n", "steps.csv": "performance,step\np1,1\np1,2\n"}
+    assert tables.run(typed).triples.equals(tables.run(plain).triples)
