@@ -7,8 +7,6 @@ Our times include grounding. Neither side's include reading the data or building
 
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +14,7 @@ import numpy as np
 import pyagrum as gum
 
 import ontoprob
+from benchmarks.timing import timed
 
 PREFIXES = """@prefix : <http://example.org/> . @prefix op: <https://w3id.org/ontoprob#> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
@@ -30,11 +29,6 @@ ELEMENTS = """:Documented rdfs:subClassOf :Element ; op:defaultChoice false .
 :worth op:population "?this a :Element" ;
     op:utility "if :Documented(?this) { -30 } else if :Frail(?this) { -100 } else { 0 }" .
 """
-
-
-def timed(job: Callable[[], Any]) -> tuple[Any, float]:
-    start = time.process_time()
-    return job(), time.process_time() - start
 
 
 def ours(text: str, *targets: str) -> tuple[Any, float]:

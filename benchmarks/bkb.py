@@ -10,18 +10,16 @@ start from files, and the network is `import` of its BIF.
 
 import itertools
 import random
-import resource
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 import ontoprob
+from benchmarks.timing import best
 from ontoprob.arrays import ints, offsets
 from ontoprob.inference import compiling, exact
 from ontoprob.inference.network import Kind, Network
@@ -90,18 +88,6 @@ def as_network(model: list[Family], given: range) -> Network:
     )
 
 
-def best(job: Callable[[], object], runs: int) -> float:
-    def now() -> float:
-        return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    times = []
-    for _ in range(runs):
-        start = now()
-        job()
-        times.append(now() - start)
-    return min(times)
-
-
 def report(job: str, ours: float, theirs: float) -> None:
     print(f"{job:26}base {ours:7.4f} s   network {theirs:7.4f} s   ratio {ours / theirs:.2f}")
 
@@ -136,12 +122,12 @@ def main(rules: int, folder: Path) -> None:
         ("Command, from Turtle", "base.ttl", "turtle"),
     ):
         report(job, command("bkb", "update", file, *options, "-o", f"{result}.csv"), inferring)
-    for mode in ("", ", compiled"):
+    for mode, runs in (("", 9), (", compiled", 200)):
         if mode:
             compiling.PATIENCE = -1
-        solving = best(solve_network, 9)
-        report(f"First question{mode}", best(solve_base, 9), solving)
-        report(f"Next question{mode}", best(lambda: loaded.update(findings), 9), solving)
+        solving = best(solve_network, runs)
+        report(f"First question{mode}", best(solve_base, runs), solving)
+        report(f"Next question{mode}", best(lambda: loaded.update(findings), runs), solving)
     for name in ("network", "text", "turtle"):
         found = pl.read_csv(folder / f"{name}.csv")["probability"].to_numpy()
         assert np.allclose(*(np.sort(each[(each > 0) & (each < 1 - 1e-12)]) for each in (found, expected)))

@@ -21,6 +21,7 @@ from pathlib import Path
 
 import pyoxigraph
 
+from benchmarks.timing import timed
 from ontoprob.graph.graph import Graph
 from ontoprob.graph.join import Atom
 from ontoprob.graph.reading import read
@@ -105,12 +106,6 @@ def write(ontology: Path, generate: Callable[[Graph, random.Random], Iterator[Tr
         file.writelines(f"{s} {p} {o} .\n".encode() for _, (s, p, o) in triples)
 
 
-def timed(job: Callable[[], object]) -> tuple[float, object]:
-    start = time.process_time()
-    result = job()
-    return time.process_time() - start, result
-
-
 def ours(path: str) -> Result:
     graph = read(path).graph
     start = time.process_time()
@@ -137,7 +132,7 @@ def owlrl(path: str) -> Result:
     from owlrl import OWLRL_Semantics
 
     graph = rdflib.Graph().parse(path)
-    seconds, _ = timed(OWLRL_Semantics(graph, axioms=False, daxioms=False).closure)
+    _, seconds = timed(OWLRL_Semantics(graph, axioms=False, daxioms=False).closure)
     return seconds, count_facts(iter(graph))
 
 

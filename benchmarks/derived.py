@@ -21,6 +21,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from benchmarks.timing import cpu_seconds
+
 PREFIXES = """
 @prefix : <http://example.org/kb#> . @prefix op: <https://w3id.org/ontoprob#> .
 @prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
@@ -114,10 +116,6 @@ WORKLOADS: dict[str, tuple[Callable[[int], Workload], int]] = {
     "digraph": (lambda size: linked(random_links(size, 2 * size), False), 40),
     "all-pairs": (lambda size: linked(random_links(size, 3 * size // 2), True, False), 16),
 }
-
-
-def cpu_seconds() -> float:
-    return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
 
 
 def run_ours(path: str, target: str, *about: str) -> tuple[float, dict[str, float]]:

@@ -9,15 +9,14 @@ and for the whole command. One weight is checked by leaving its finding out of t
 
 import math
 import random
-import resource
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 import ontoprob
+from benchmarks.timing import best
 
 HEAD = """@prefix : <http://example.org/a#> . @prefix dance: <https://w3id.org/ontoprob/dance#> .
 @prefix ich: <https://w3id.org/ontoprob/heritage#> .
@@ -38,19 +37,6 @@ def performance(steps: int, kind: str) -> str:
         elif not (draw.random() < 0.1 if kind == "gaps" else kind == "hole" and 0 <= n - steps // 2 < 30):
             lines.append(f":s{n} ich:direction dance:{direction} .")
     return "\n".join(lines)
-
-
-def cpu_time() -> float:
-    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-
-def best(job: Callable[[], object], runs: int) -> float:
-    times = []
-    for _ in range(runs):
-        start = cpu_time()
-        job()
-        times.append(cpu_time() - start)
-    return min(times)
 
 
 def log_odds(kb: ontoprob.KnowledgeBase, state: str) -> float:

@@ -8,12 +8,12 @@ import gc
 import json
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from benchmarks.timing import timed
 from ontoprob.toolkits import scenes
 from ontoprob.toolkits.scenes.merged import World
 from ontoprob.toolkits.scenes.plausibility import THRESHOLD, verdicts
@@ -85,24 +85,18 @@ def write_genome(path: Path, images: int, first: int) -> None:
     )
 
 
-def timed(work):
-    before = time.process_time()
-    result = work()
-    return time.process_time() - before, result
-
-
 def merging(images: str = "100000") -> None:
     with tempfile.TemporaryDirectory() as folder:
         path, more, saved = (Path(folder) / name for name in ("genome.json", "more.json", "world.ttl"))
         write_genome(path, int(images), 0)
         write_genome(more, 100, int(images))
         gc.disable()  # The collector would more than double the time of json.loads.
-        parsing, _ = timed(lambda: len(json.loads(path.read_bytes())))
+        _, parsing = timed(lambda: len(json.loads(path.read_bytes())))
         gc.enable()
-        reading, sources = timed(lambda: read_sources([path]))
-        counting, world = timed(lambda: World(sources))
-        writing, _ = timed(lambda: world.save(saved))
-        adding, _ = timed(lambda: scenes.build(saved, more))
+        sources, reading = timed(lambda: read_sources([path]))
+        world, counting = timed(lambda: World(sources))
+        _, writing = timed(lambda: world.save(saved))
+        _, adding = timed(lambda: scenes.build(saved, more))
         print(f"{world.title}, in {path.stat().st_size / 1e6:,.0f} MB. json.loads takes {parsing:.1f} s.")
     steps = {
         "reading": reading,

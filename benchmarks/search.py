@@ -23,6 +23,7 @@ import polars as pl
 import Stemmer
 
 import ontoprob
+from benchmarks.timing import timed
 from ontoprob.toolkits.retrieval.building import build
 from ontoprob.toolkits.retrieval.collection import NONE, Collection, Kind
 from ontoprob.toolkits.retrieval.index import Index
@@ -102,12 +103,6 @@ def units_of(shots):
         columns |= {"start": start, "end": start + 5 * size, "title": pl.lit(""), "locator": pl.lit("")}
         frames.append(pl.select(unit=pl.format(f"{kind.name.lower()}{{}}", n), **columns))
     return pl.concat(frames)
-
-
-def timed(work):
-    """The result, and seconds of CPU on all threads."""
-    began = time.process_time()
-    return work(), time.process_time() - began
 
 
 def speed(shots):

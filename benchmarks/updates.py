@@ -8,7 +8,6 @@ Times are medians, by the clock and of the processor. The status is 1 if an upda
 """
 
 import argparse
-import resource
 import statistics
 import subprocess
 import sys
@@ -18,6 +17,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import ontoprob
+from benchmarks.timing import cpu_seconds
 from ontoprob.graph.vocabulary import OP, RDF, XSD
 from ontoprob.publication import Publication
 
@@ -64,8 +64,7 @@ def timed(work: Callable[[], object]) -> tuple[float, float]:
     """Seconds by the clock, and of the processor, in this process and its children."""
 
     def now() -> tuple[float, float]:
-        children = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return time.perf_counter(), time.process_time() + children.ru_utime + children.ru_stime
+        return time.perf_counter(), cpu_seconds()
 
     start = now()
     work()

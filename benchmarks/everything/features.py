@@ -71,8 +71,7 @@ def of_models(entailed: tuple[str, str, str]) -> dict[str, Feature]:
         ),
         "posteriors": Feature(
             lambda kb: kb.query(POSTERIORS).save("out.csv"),
-            f"query {{files}} -q '{POSTERIORS}'",
-            get("/sparql", query=POSTERIORS),
+            http=get("/sparql", query=POSTERIORS),
         ),
         "probability": Feature(
             lambda kb: kb.query(CHANCES, probability=True).save("out.csv"),
@@ -101,7 +100,7 @@ def of_models(entailed: tuple[str, str, str]) -> dict[str, Feature]:
             "draw {files} --about :i0 -o out.svg",
             get("/api/network", name=":i0"),
         ),
-        "draw-model": Feature(lambda kb: kb.draw().save("out.svg"), "draw {files} -o out.svg", get("/api/mtheory")),
+        "draw-model": Feature(lambda kb: kb.draw().save("out.svg"), http=get("/api/mtheory")),
         "export": Feature(lambda kb: kb.export("out.net"), "export {files} -o out.net"),
         "import": Feature(
             lambda files: ontoprob.import_(*files, base=BASE).save("out.ttl"),

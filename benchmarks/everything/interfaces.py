@@ -8,10 +8,11 @@ import subprocess
 import sys
 import time
 import urllib.request
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor, wait
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import chdir, contextmanager, suppress
+from functools import partial
 from math import ceil
 from multiprocessing import get_context
 from pathlib import Path
@@ -23,11 +24,12 @@ import psutil
 import pyoxigraph
 
 from benchmarks.everything.features import FEATURES, START, Feature, Request
+from benchmarks.timing import best
 from ontoprob import OntoprobError
 from ontoprob.inference import compiling
 
 ONTOPROB = [sys.executable, "-m", "ontoprob"]
-ENOUGH = 0.2
+ENOUGH = 0.1
 """Seconds. Shorter work is repeated."""
 COMPILING = 60
 """Seconds that a first call may take besides."""
@@ -45,13 +47,7 @@ def reading(folder: Path, files: tuple[str, ...]) -> float:
         ".csv": pl.read_csv,
         ".json": lambda path: json.loads(path.read_bytes()),
     }
-    return min(_cpu(lambda: [parsers[Path(name).suffix](folder / name) for name in files]) for _ in range(3))
-
-
-def _cpu(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
+    return best(lambda: [parsers[Path(name).suffix](folder / name) for name in files], 3)
 
 
 class Python:
@@ -92,7 +88,7 @@ def _call(shape: str, name: str, folder: Path, runs: int) -> float:
     try:
         while len(times) < runs and time.process_time() - start < ENOUGH:
             prepared = feature.prepare(*feature.files)
-            times.append(_cpu(lambda prepared=prepared: feature.python(prepared)))
+            times.append(best(partial(feature.python, prepared), 1))
     except OntoprobError as error:
         raise CaseError(error.code) from None
     except Exception as error:
@@ -124,18 +120,26 @@ class Server:
 
     def __init__(self, process: psutil.Popen, url: str, folder: Path) -> None:
         self._process, self._url, self._folder = process, url, folder
+        self._seconds: dict[int, float] = {}
         self._start_up = self._spent()
 
     def __call__(self, request: Request) -> float:
-        """The mean after a first request, which may have to start a process or build an index."""
+        """The best of a few, after a first request that may have to start a process or build an index."""
         if request.target == START:
             return self._start_up
-        self._send(request)
-        before, start, count = self._spent(), time.perf_counter(), 0
-        while time.perf_counter() - start < ENOUGH:
-            self._send(request)
-            count += len(request.updates) or 1
-        return (self._spent() - before) / count
+        times, end = [self._once(request)], time.perf_counter() + ENOUGH
+        while len(times) < 3 or time.perf_counter() < end:
+            times.append(self._once(request))
+        return min(times[1:]) / (len(request.updates) or 1)
+
+    def _once(self, request: Request) -> float:
+        before = self._spent()
+        with ThreadPoolExecutor(1) as pool:
+            sending = pool.submit(self._send, request)
+            while not wait([sending], 0.02).done:
+                self._spent()  # A process that has had a long query ends with its answer.
+        sending.result()
+        return self._spent() - before
 
     def _send(self, request: Request) -> None:
         words = quote((self._folder / "words.txt").read_text()) if "{words}" in request.target else ""
@@ -150,11 +154,11 @@ class Server:
                 raise CaseError(f"{error.code} {' '.join(error.read().decode().split())[:60]}") from None
 
     def _spent(self) -> float:
-        total = 0.0
         for process in (self._process, *self._process.children(recursive=True)):
-            with suppress(psutil.Error):
-                total += sum(process.cpu_times()[:4])
-        return total
+            with suppress(OSError):
+                # Linux's clock of a process, as clock_getcpuclockid gives it. What psutil reads moves in ticks.
+                self._seconds[process.pid] = time.clock_gettime(~process.pid << 3 | 2)
+        return sum(self._seconds.values())
 
 
 @contextmanager
