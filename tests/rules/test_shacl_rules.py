@@ -230,3 +230,10 @@ def test_a_rule_that_never_stops_meets_a_limit(loaded, monkeypatch, rule):
     monkeypatch.setattr(late, "MOST_ROUNDS", 5)
     with pytest.raises(LimitError, match="SHACL rule"):
         close(loaded(":a a :A ; :out 1 ." + rule))
+
+
+def test_an_expression_that_shares_its_parts_meets_a_limit(loaded):
+    parts = " ".join(f"_:c{n} sh:union ( _:c{n + 1} _:c{n + 1} ) ." for n in range(30))
+    rule = ":S sh:targetNode :a ; sh:rule [ a sh:TripleRule ; sh:subject sh:this ; sh:predicate :p ; sh:object _:c0 ] ."
+    with pytest.raises(LimitError, match="rule-too-large"):
+        close(loaded(f":a a :A . {rule} {parts} _:c30 sh:path :q ."))

@@ -21,6 +21,7 @@ from ontoprob.rules.swrl.reading import flag, local_name, whole_list
 SH = Namespace("http://www.w3.org/ns/shacl#")
 THIS = "this"
 MAX_ALTERNATIVES = 1_000
+MAX_PARTS = 20_000
 MAX_DEPTH = 50
 
 T = TypeVar("T")
@@ -57,7 +58,7 @@ class Source:
 
     def __init__(self, graph: Graph, title: str) -> None:
         self.graph, self.title = graph, title
-        self._serials = count(1)
+        self._serials, self._parts = count(1), count(1)
 
     def variable(self) -> str:
         """A new one, that no query can name."""
@@ -95,19 +96,24 @@ class Source:
         return {predicate: objects for predicate, objects in found.items() if objects}
 
     def deeper(self, depth: int) -> int:
+        if next(self._parts) > MAX_PARTS:  # Thirty levels that each use the next twice have a billion.
+            raise self._too_large(f"{MAX_PARTS:,} parts")
         if depth >= MAX_DEPTH:
             raise self.malformed(f"a path or an expression contains itself, or nests more than {MAX_DEPTH} deep")
         return depth + 1
 
     def combinations(self, choices: Sequence[Sequence[T]]) -> list[tuple[T, ...]]:
         if prod(map(len, choices)) > MAX_ALTERNATIVES:
-            message = f"{self.title} has more than {MAX_ALTERNATIVES:,} combinations of alternatives."
-            raise LimitError(Fault("rule-too-large", message, "Derive parts of it with rules of their own."))
+            raise self._too_large(f"{MAX_ALTERNATIVES:,} combinations of alternatives")
         return list(product(*choices))
 
     def both(self, parts: Sequence[Sequence[Steps]]) -> list[Steps]:
         """The ways to take one alternative of each part."""
         return [tuple(step for steps in chosen for step in steps) for chosen in self.combinations(parts)]
+
+    def _too_large(self, limit: str) -> LimitError:
+        message = f"{self.title} has more than {limit}."
+        return LimitError(Fault("rule-too-large", message, "Derive parts of it with rules of their own."))
 
     def malformed(self, problem: str) -> ModelError:
         cure = "Correct it: https://www.w3.org/TR/shacl-af/ describes rules."
