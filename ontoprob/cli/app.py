@@ -41,8 +41,8 @@ for command in (
 app.command("import")(importing.import_)
 app.command()(export.export)
 app.command()(search.search)
-app.add_typer(bkb.app, name="bkb")
-app.add_typer(visitors.app, name="visitors")
+app.add_typer(bkb.app, name="bkb", short_help="Reason with if-then rules that leave gaps or disagree.")
+app.add_typer(visitors.app, name="visitors", short_help="Learn from a visit log what to show, and to whom.")
 app.add_typer(scenes.app, name="scenes")
 
 

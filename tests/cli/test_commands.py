@@ -157,3 +157,9 @@ def test_a_missing_folder_is_refused_before_the_input_is_read(ontoprob, line):
 def test_a_dump_takes_a_store_alone(ontoprob, project, rest):
     assert "It takes a --store" in ontoprob(f"serve --dump out.trig {rest}", 2)[1]
     assert not (project / "out.trig").exists()
+
+
+@pytest.mark.parametrize("group", ["", "bkb", "scenes", "visitors"])
+def test_the_list_of_commands_cuts_no_summary_short(ontoprob, monkeypatch, group):
+    monkeypatch.setenv("COLUMNS", "80")
+    assert "..." not in ontoprob(f"{group} --help")[0].partition("Commands:")[2]
