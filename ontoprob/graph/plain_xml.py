@@ -26,7 +26,8 @@ _ENTITY = r'<!ENTITY\s++([\w.-]++)\s++"[^"&<>%\n\t]*+"\s*+>'
 _PROLOG = re.compile(rf"(?:\s|{_COMMENT}|<!DOCTYPE\s++[\w:.-]++\s*+\[(?P<dtd>(?:\s|{_ENTITY}|(?!))*+)\]\s*+>|(?!))*+")
 _DOUBTFUL = (
     r"<\?|<![^-]|[^>\s]\s*<!--|-->\s*[^<\s]"
-    r"""|=\s*(?:"[^"<]*[\n\t>]|'[^'<]*[\n\t>])|xml:base\s*=\s*["'][A-Za-z0-9+.-]*[^A-Za-z0-9+.:-]"""
+    r"""|=\s*(?:"[^"<]*[\n\t>]|'[^'<]*[\n\t>])"""
+    r"""|xml:base\s*=\s*["'](?:[^A-Za-z]|[A-Za-z0-9+.-]*[^A-Za-z0-9+.:-])"""
 )
 _IN_TEXT = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
 _IN_VALUE = _IN_TEXT | str.maketrans({'"': "&quot;", "\n": "&#10;", "\t": "&#9;"})

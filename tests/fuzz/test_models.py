@@ -1,6 +1,7 @@
 """Damaged models, rules, patterns, queries and what-if phrases get an answer or a clear error."""
 
 import json
+import re
 from pathlib import Path
 
 import pyoxigraph as ox
@@ -8,7 +9,7 @@ import pytest
 
 import ontoprob
 from tests.conftest import PREFIXES
-from tests.fuzz.mutation import fuzz
+from tests.fuzz.mutation import fuzz, mutate
 
 MODELS = Path(__file__).parent / "models"
 HEADER = f"""{PREFIXES}
@@ -57,7 +58,7 @@ PLAIN_QUERIES = [
     "ASK { :ball !(:after|^:year) ?other }",
     "BASE <http://e/> DESCRIBE :ball ?s { ?s :sings :fair }",
     "SELECT ?d (op:probability(?d, :tempo, :Slow) AS ?p) { GRAPH ?g { ?d a :Dance } }",
-    "SELECT (GROUP_CONCAT(?p ; SEPARATOR = ', ') AS ?all) { [] rdf:subject :ball ; op:probability ?p FILTER(?p > 0.1) }",
+    "SELECT (GROUP_CONCAT(?p ; SEPARATOR=', ') AS ?all) { [] rdf:subject :ball ; op:probability ?p FILTER(?p > 0.1) }",
 ]
 SPARQL_WORDS = [" {} ", "()", "[]", " a ", " * ", "?this", "?s", " AS ", "_:b", "<>", "<<", '""', "^^", "@en", " ; "]
 SPARQL_WORDS += [" SELECT ", " DISTINCT ", " GRAPH ", " FROM ", " NAMED ", " VALUES ", " EXISTS ", " COUNT(*) ", " 1 "]
@@ -83,20 +84,47 @@ def good(context, distribution):
     return f"{DANCES} :Good rdfs:subClassOf :Dance ; op:context {context} ; op:distribution {distribution} ."
 
 
+KINDS = {
+    r"\?\w+": ["?s", "?this", "?y", "?n", "?new", "?probability"],
+    r"(?<![\w/]):\w+": [":ball", ":tempo", ":Slow", ":Master", ":year", ":sings", ":on", "rdf:type", "owl:sameAs"],
+    r"(?<![\w?:])\d[\d.]*": ["0", "-1", "1e999", "9" * 30, "?y", "'a'", "true", ":ball", "(1/0)", "'x'^^xsd:date"],
+    r"OPTIONAL|MINUS|FILTER (?:NOT )?EXISTS|UNION": ["OPTIONAL", "MINUS", "FILTER NOT EXISTS", "", "{} UNION"],
+    r"COUNT|SUM|STR|YEAR|CONCAT|DESC": ["MIN", "AVG", "SAMPLE", "GROUP_CONCAT", "STR", "BNODE", "IRI", "COALESCE"],
+    r"\b(?:any|all|count|fraction|sum|mean|bound)\b": ["any", "all", "count", "fraction", "sum", "mean", "bound"],
+    r"(?<= )(?:[<>=]|[<>!]=|[-+*/])(?= )": ["<", "=", "!=", ">=", "-", "*", "/"],
+}
+
+
+def reworded(text, rng, others, words):
+    """Half of the cases have words exchanged for others of their kind, so that they get past the parser."""
+    if rng.random() < 0.5:
+        return mutate(text, rng, others, words)
+    for _ in range(rng.randint(1, 4)):
+        found, choices = rng.choice([(each, KINDS[kind]) for kind in KINDS for each in re.finditer(kind, text)])
+        text = text[: found.start()] + rng.choice(choices) + text[found.end() :]
+    return text
+
+
 def test_distributions(solve):
     context = "?s :sings ?this . ?this :year ?y ; :name ?n"
-    fuzz(lambda text: solve(good(context, text)), DISTRIBUTIONS, 8, words=DISTRIBUTION_WORDS)
+    fuzz(lambda text: solve(good(context, text)), DISTRIBUTIONS, 8, words=DISTRIBUTION_WORDS, change=reworded)
 
 
 def test_patterns(solve):
-    fuzz(lambda text: solve(good(text, "noisy_or(:Master(?s), 0.5 per ?this)")), PATTERNS, 8, words=SPARQL_WORDS)
+    fuzz(
+        lambda text: solve(good(text, "noisy_or(:Master(?s), 0.5 per ?this)")),
+        PATTERNS,
+        8,
+        words=SPARQL_WORDS,
+        change=reworded,
+    )
 
 
 @pytest.mark.parametrize("probability", [False, True])
 def test_queries(knowledge, probability):
     kb = knowledge(DANCES)
     queries = [query for query in QUERIES if "GRAPH" not in query] if probability else QUERIES + PLAIN_QUERIES
-    fuzz(lambda text: str(kb.query(text, probability=probability)), queries, 15, words=SPARQL_WORDS)
+    fuzz(lambda text: str(kb.query(text, probability=probability)), queries, 15, words=SPARQL_WORDS, change=reworded)
 
 
 def test_what_if_phrases(knowledge):

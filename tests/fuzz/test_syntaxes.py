@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,8 @@ from ontoprob.graph.flat_turtle import parse_flat
 from ontoprob.graph.flat_xml import split_flat
 from ontoprob.graph.parsed import Parsed
 from ontoprob.graph.parsing import parse_text
+from ontoprob.graph.plain_xml import is_plain, made_plain
+from ontoprob.graph.quads import parse_quads
 from ontoprob.graph.syntaxes import Text
 from tests.fuzz.mutation import fuzz
 
@@ -49,6 +52,26 @@ def test_files(name, tmp_path):
     fuzz(load, [(SAMPLES / name).read_bytes()], 12, words=WORDS.get(Path(name).suffix, TURTLE))
 
 
+def test_plain_xml_needs_no_rewriting():
+    def triples(content):
+        return lines(parse_quads(content, RdfFormat.RDF_XML, BASE))
+
+    def compare(content):
+        text = Text(BASE, None, content.replace("\r", "\n"))
+        rewritten = made_plain(text, text.content)
+        with suppress(SyntaxError):
+            assert not is_plain(text.content) or triples(text.content) == triples(rewritten)
+
+    sample = re.sub(r"<\?.*|<!\[CDATA.*?\]>|.*Literal.*", "", (SAMPLES / "dance.rdf").read_text("utf-8"))
+    assert is_plain(sample)
+    fuzz(compare, [sample], 30, words=XML)
+
+
+def lines(parsed):
+    columns = [parsed.spellings.gather(row) for row in parsed.triples]
+    return sorted(re.sub("_:[0-9a-f]{24,}", "_", " ".join(triple)) for triple in zip(*columns, strict=True))
+
+
 def xml_by_columns(content):
     if split := split_flat(content, BASE, block=400):
         try:
@@ -68,10 +91,6 @@ BY_COLUMNS = {
 
 @pytest.mark.parametrize("name", BY_COLUMNS)
 def test_columns_give_the_same_triples_or_decline(name):
-    def lines(parsed):
-        columns = [parsed.spellings.gather(row) for row in parsed.triples]
-        return sorted(re.sub("_:[0-9a-f]{24,}", "_", " ".join(triple)) for triple in zip(*columns, strict=True))
-
     def compare(content):
         content = content.replace("\r", "\n")
         if quick := BY_COLUMNS[name](content):
