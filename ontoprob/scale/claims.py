@@ -43,7 +43,7 @@ class Claims:
             atoms: list[Atom] = [("claim", terms[name], part) for name, part in zip(form, "spo", strict=True)]
             atoms += [] if form in DENIALS else [("claim", terms[OP.confidence], "confidence")]
             if all(atom[1] in source.predicates for atom in atoms):
-                self._forms.append((atoms, set(self._sorts(atoms, form in DENIALS))))
+                self._forms.append((atoms, set(self._sorts(atoms[1:], form in DENIALS))))
         self.sorts = {sort for _, sorts in self._forms for sort in sorts}
 
     def find(self, name: str, predicates: Collection[int] | None, denials: bool = True, /, **start: Ints) -> Ints:
@@ -57,7 +57,7 @@ class Claims:
 
     def _sorts(self, atoms: list[Atom], is_denial: bool) -> Iterator[Sort]:
         source, type_ = self._source, self._source.terms[RDF.type]
-        for predicate in distinct(source.solve(atoms, "p")["p"]).tolist():
+        for predicate in distinct(source.solve(atoms[::2], "p")["p"]).tolist():
             classes = (
                 distinct(source.solve(atoms, "o", p=ints([type_]))["o"]).tolist() if predicate == type_ else [None]
             )

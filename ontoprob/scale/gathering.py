@@ -43,6 +43,8 @@ class Gatherer:
         self._type, self._nothing = plan.terms[RDF.type], Graph(plan.terms, {})
         self._forward = {*plan.predicates(Way.FORWARD), self._type, *extra}
         self._of_claims = [plan.terms[name] for name in OF_CLAIMS]
+        everyones = {sign._replace(is_for_all=False) for sign in plan.signs if sign.is_for_all}
+        self._own_signs = {sign for sign in plan.signs if not sign.is_for_all} - everyones
         self.backward: dict[int | None, set[int]] = defaultdict(set)
         """The predicates that are followed to their subjects, by the property whose finding makes that needless."""
         needed = plan.predicates(Way.BACKWARD, Way.BY_VALUE)
@@ -97,7 +99,7 @@ class Gatherer:
             if not (len(fresh) or len(claims)):
                 parts = {self._terms[name] for name in REIFIED}
                 facts = Graph(self._terms, {p: pairs for p, pairs in facts.relations.items() if p not in parts})
-                return Gathered(facts, self._signs(self._plan.signs, reached)[0], reached)
+                return Gathered(facts, self._signs(self._own_signs, reached)[0], reached)
             found, reached = self._nothing, distinct(np.append(reached, fresh))
             for source in self._sources:
                 found |= source.triples(self._forward, s=fresh) | source.triples(self._of_claims, s=claims)

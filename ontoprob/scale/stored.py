@@ -39,7 +39,8 @@ class StoreSource(Source):
     """Where blank nodes change their labels between responses, it is the store less the triples that have any."""
 
     def __init__(self, reader: Reader) -> None:
-        self.reader, self._origins, self._queries = reader, dict[str, _Origin](), 0
+        self.reader, self._origins = reader, dict[str, _Origin]()
+        self._known: dict[tuple[str, ...], pl.DataFrame] = {}
         predicates = reader.rows(["p"], "?s ?p ?o")["p"].to_list()
         self._predicates = [*predicates, *REIFIED * (RDF.reifies in predicates)]
         self._classes = reader.rows(["o"], f"?s {RDF.type} ?o FILTER(isIRI(?o))")["o"].to_list()
@@ -103,7 +104,11 @@ class StoreSource(Source):
     def _spelled(self, variables: Sequence[str], where: str) -> pl.DataFrame:
         if not self.reader.has_stable_blanks:
             where += "".join(f" FILTER(!isBlank({name}))" for name in {w for w in where.split() if w.startswith("?")})
-        return self.reader.rows([*variables], where)
+        if (found := self._known.get(key := (where, *variables))) is None:
+            found = self.reader.rows([*variables], where)
+        if len(found) <= MOST_VALUES and len(where) <= MOST_VALUES:  # A short answer may have cost a long search.
+            self._known[key] = found
+        return found
 
     def _matches(self, atoms: Sequence[Atom], names: Sequence[str], start: Mapping[str, Ints]) -> Table:
         if not start:
@@ -120,8 +125,8 @@ class StoreSource(Source):
     def _solved(
         self, atoms: Sequence[Atom], names: Sequence[str], listed: Mapping[str, list[str]], blank: Mapping[str, _Origin]
     ) -> Table:
-        self._queries += 1
-        variables: dict[str, str] = defaultdict(lambda: f"v{self._queries}_{len(variables)}")
+        depth = 1 + max((origin.depth for origin in blank.values()), default=0)
+        variables: dict[str, str] = defaultdict(lambda: f"v{depth}_{len(variables)}")
         variables.update({name: origin.variable for name, origin in blank.items()})
 
         def written(slot: Slot) -> str:
@@ -139,7 +144,6 @@ class StoreSource(Source):
         starts += [f"VALUES {written(name)} {{ {' '.join(texts)} }}" for name, texts in listed.items()]
         where = " ".join([*starts, body, *(f"FILTER(isBlank( {written(name)} ))" for name in blank)])
         frame = self._spelled([variables[name] for name in names], where)
-        depth = 1 + max((origin.depth for origin in blank.values()), default=0)
         columns = {}
         for name, column in zip(names, frame, strict=True):
             texts, positions = factorize(column)
