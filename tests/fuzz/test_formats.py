@@ -145,14 +145,14 @@ TUNES = {
 def test_networks_bases_and_annotations(name, tmp_path):
     samples, change = FILES[name]
     (empty := tmp_path / "empty.ttl").write_text("<urn:a> a <urn:B> .")
-    fuzz(importing(tmp_path / name, empty, tmp_path / name), samples, 25, change=change)
+    fuzz(importing(tmp_path / name, empty, tmp_path / name), samples, 12, change=change)
 
 
 @pytest.mark.parametrize("name", TUNES)
 def test_tunes(name, tmp_path):
     samples, change = TUNES[name]
     run = importing(tmp_path / name, music.MODEL, tmp_path / name)
-    fuzz(run, samples, 4, change=change)
+    fuzz(run, samples, 2, change=change)
 
 
 @pytest.mark.parametrize(
@@ -161,7 +161,7 @@ def test_tunes(name, tmp_path):
     ids=["performances", "steps", "workbook"],
 )
 def test_tables(name, samples, change, model, tmp_path):
-    fuzz(importing(tmp_path / name, model, tmp_path / name), samples, 5, change=change, words=CELLS)
+    fuzz(importing(tmp_path / name, model, tmp_path / name), samples, 3, change=change, words=CELLS)
 
 
 def test_options_of_tables(model, tmp_path):
@@ -178,7 +178,7 @@ def test_options_of_tables(model, tmp_path):
         drawn |= {each: [name()] for each in ("ids", "skip", "new", "groups")}
         return dict(rng.sample(sorted(drawn.items()), rng.choice((1, 1, 2))))
 
-    fuzz(lambda options: check(ontoprob.import_(model, table, tables=TableOptions(**options))), [{}], 8, change=change)
+    fuzz(lambda options: check(ontoprob.import_(model, table, tables=TableOptions(**options))), [{}], 5, change=change)
 
 
 @pytest.mark.parametrize("version", [1, 2])

@@ -1,6 +1,7 @@
 """Small files that stand for huge ones, and long runs of one character: each is read or refused at once."""
 
 import gzip
+import struct
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -114,3 +115,34 @@ def test_a_context_that_doubles_at_each_level(tmp_path):
     with _limit(HANG_SECONDS):
         [warning] = ontoprob.import_(*sketch.files()).warnings
     assert "more than 5,000 calls and operators" in warning.message
+
+
+def old_workbook(last_row):
+    """An .xls of one column, whose sheet declares `last_row`: a stream of BIFF8 records in a compound file."""
+
+    def record(kind, form="", *values):
+        return struct.pack(f"<HH{form}", kind, struct.calcsize(f"<{form}"), *values)
+
+    book = record(0x809, "HH12x", 0x600, 5) + record(0x85, "IxxBx12s", 52, 12, b"Performances") + record(0xA) + bytes(4)
+    book += record(0x809, "HH12x", 0x600, 16) + record(0x200, "IIHH2x", 0, last_row, 0, 200)
+    book += b"".join(record(0x204, "H4xHx2s", row, 2, text) for row, text in enumerate([b"id", b"p1"])) + record(0xA)
+    entries = [("Root Entry", 5, 1, -2, 0), ("Workbook", 2, -1, 2, 4096)]
+    folder = b"".join(
+        struct.pack("<64sHBxiii36xiQ", name.encode("utf-16-le"), 2 * len(name) + 2, kind, -1, -1, child, start, size)
+        for name, kind, child, start, size in entries
+    )
+    header = struct.pack("<8s16x5H10x9i", bytes.fromhex("d0cf11e0a1b11ae1"), 62, 3, 0xFFFE, 9, 6, *_SECTORS)
+    chain = struct.pack("<10i", -3, -2, *range(3, 10), -2)
+    return header.ljust(512, b"\xff") + chain.ljust(512, b"\xff") + folder.ljust(512, b"\0") + book.ljust(4096, b"\0")
+
+
+_SECTORS = 1, 1, 0, 4096, -2, 0, -2, 0, 0
+"""One sector of chains, at 0; the folder at 1; no small streams."""
+
+
+def test_an_old_workbook_that_declares_billions_of_rows(tmp_path):
+    (path := tmp_path / "a.xls").write_bytes(old_workbook(2))
+    assert "1 row of ich:Performance" in repr(ontoprob.import_(path))
+    path.write_bytes(old_workbook(4_000_000_000))
+    with pytest.raises(ontoprob.FileError, match="not a workbook"):
+        ontoprob.import_(path)

@@ -123,6 +123,9 @@ class _Model:
         return node.rows / np.where(is_empty | (abs(totals - 1) < TOLERANCE / 2), 1, totals)[:, None]
 
     def _distribution(self, network: Network, node: Node, rows: Floats) -> str:
+        if len(sample := rows[:: max(1, len(rows) // 20)]) < len(rows):  # So far each number counts as one digit.
+            digits = sum(map(len, spelled_rows(sample, "")))
+            network.reserve(node, (digits - sample.size) * len(rows) / len(sample))
         shorts, numbers = self._shorts, spelled_rows(rows, ", ")
         states = [shorts[state] for state in node.states]
         if not node.parents:

@@ -54,7 +54,7 @@ class Network:
     """The observed state of some nodes."""
     warnings: list[Fault] = field(default_factory=list)
     _text: float = 0
-    """The least that the tables so far take in the model."""
+    """About how much the tables so far take in the model."""
 
     def add(self, node: Node) -> None:
         if not node.name or node.name in self.nodes:
@@ -75,19 +75,24 @@ class Network:
         if (node := self.nodes[child]).table is not None:
             raise self.error("It has two tables.", child, line)
         node.parents, node.line = parents, line or node.line
-        self._check_size(node)
+        if (cells := self.cells(node)) > MAX_CELLS:
+            raise self._too_large(node, f"Its table has more than {MAX_CELLS:,} cells.")
+        given = [self.nodes[name].states for name in parents]
+        key = sum(sum(map(len, states)) / len(states) + len(":, ") for states in given)
+        self.reserve(node, cells / len(node.states) * key + cells * len("0, "))
         return node
 
-    def _check_size(self, node: Node) -> None:
-        message = f"Its table has more than {MAX_CELLS:,} cells."
-        if (cells := self.cells(node)) <= MAX_CELLS:
-            given = [self.nodes[name].states for name in node.parents]
-            key = sum(sum(map(len, states)) / len(states) + len(":, ") for states in given)
-            self._text += cells / len(node.states) * key + cells * len("0, ")
-            if self._text <= MAX_TEXT:
-                return
+    def reserve(self, node: Node, characters: float) -> None:
+        """Counts text that a table is about to take in the model."""
+        self._text += characters
+        if self._text > MAX_TEXT:
             message = f"With its table, written out row by row, the model would pass {MAX_TEXT >> 20} MB."
-        raise LimitError(Fault("table-too-large", message, "Give it fewer parents.", node.name, self.source, node.line))
+            raise self._too_large(node, message)
+
+    def _too_large(self, node: Node, message: str) -> LimitError:
+        return LimitError(
+            Fault("table-too-large", message, "Give it fewer parents.", node.name, self.source, node.line)
+        )
 
     def cells(self, node: Node) -> int:
         return math.prod(len(self.nodes[name].states) for name in node.parents) * len(node.states)

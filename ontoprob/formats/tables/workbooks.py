@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import os
+import pickle
+import subprocess
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import polars as pl
 
-from ontoprob.errors import Fault, FileError
+from ontoprob.errors import Fault, FileError, OntoprobError
 from ontoprob.formats.files import ZIP, ZIP_ERRORS, unzipped
 from ontoprob.formats.tables.limits import MAX_BYTES, check_extent
 
@@ -15,9 +19,32 @@ STARTS = ZIP, b"\xd0\xcf\x11\xe0"
 _FILLED_CELL = r"""<(?:\w+:)?c\s(?:[^<>]*\s)?r\s*=\s*["'][A-Za-z]+[0-9]+["'](?:[^<>]*[^<>/])?>"""
 _ADDRESS = r"""\sr\s*=\s*["'](?<column>[A-Za-z]+)(?<row>[0-9]+)"""
 
+_Sheet = tuple[str, pl.DataFrame, bool]
+"""Its name, its cells, and whether it is hidden."""
 
-def read_sheets(path: Path, data: bytes) -> Iterator[tuple[str, pl.DataFrame, bool]]:
-    """The name and cells of each, and whether it is hidden."""
+
+def read_sheets(path: Path, data: bytes) -> list[_Sheet]:
+    if data.startswith(ZIP):
+        return list(_sheets(path, data))
+    # A damaged .xls can make the reader ask for terabytes, which aborts the process that it runs in.
+    command = [sys.executable, "-P", "-c", f"from {__name__} import answer_parent; answer_parent()"]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    child = subprocess.run(command, input=pickle.dumps((path, data)), capture_output=True, env=environment, check=False)
+    answer: list[_Sheet] | OntoprobError = _damaged(path) if child.returncode else pickle.loads(child.stdout)
+    if isinstance(answer, OntoprobError):
+        raise answer
+    return answer
+
+
+def answer_parent() -> None:
+    """What the process that `read_sheets` starts does."""
+    try:
+        pickle.dump(list(_sheets(*pickle.load(sys.stdin.buffer))), sys.stdout.buffer)
+    except OntoprobError as error:
+        pickle.dump(error, sys.stdout.buffer)
+
+
+def _sheets(path: Path, data: bytes) -> Iterator[_Sheet]:
     import fastexcel
 
     try:
