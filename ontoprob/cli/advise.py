@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from ontoprob.cli.delivery import ListingFormat
-from ontoprob.cli.options import About, Fetch, Files, Given, Memory, Output, asked_format, load_input
+from ontoprob.cli.options import About, Fetch, Files, Given, Memory, Output, asked_format
+from ontoprob.cli.scale_options import EndpointOption, Graphs, open_archive
 from ontoprob.cli.terminal import default_listing, destination, progress, show, tell, tell_faults
 from ontoprob.results.formats import LISTINGS
 from ontoprob.results.wording import counted
@@ -32,6 +33,8 @@ def advise(
     output: Output = None,
     memory: Memory = None,
     fetch: Fetch = False,
+    endpoint: EndpointOption = None,
+    graphs: Graphs = None,
 ) -> None:
     """Say what to observe next, and which decision is best.
 
@@ -40,9 +43,10 @@ def advise(
     asked = asked_format(output, format, LISTINGS)
     format = asked or default_listing()
     with progress("Reading") as stage:
-        kb = load_input(files, fetch, output)
+        archive = open_archive(files, fetch, output, endpoint, graphs, memory=memory)
+        kb = archive.load(*targets or (), about=about or (), given=[*given or ()])
         stage("Weighing")
-        advice = kb.given(*given or ()).advise(*targets or (), about=about or (), memory=memory)
+        advice = kb.advise(*targets or (), about=about or (), memory=memory)
 
     if output:
         advice.save(output, format)

@@ -15,8 +15,8 @@ from ontoprob.cli.options import (
     Seed,
     Targets,
     check_picture,
-    load_input,
 )
+from ontoprob.cli.scale_options import EndpointOption, Graphs, open_archive
 from ontoprob.cli.terminal import progress, tell, tell_faults
 
 
@@ -30,6 +30,8 @@ def draw(
     seed: Seed = 0,
     memory: Memory = None,
     fetch: Fetch = False,
+    endpoint: EndpointOption = None,
+    graphs: Graphs = None,
 ) -> None:
     """Draw the model, or the network that answers a question.
 
@@ -39,7 +41,8 @@ def draw(
     if given and not (targets or about):
         raise typer.BadParameter("Evidence does not show in the MTheory. Add --about.", param_hint="--given")
     with progress("Reading") as stage:
-        kb = load_input(files, fetch, output).given(*given or ())
+        archive = open_archive(files, fetch, output, endpoint, graphs, memory=memory)
+        kb = archive.load(*targets or (), about=about or (), given=[*given or ()])
         stage("Drawing")
         picture = kb.draw(*targets or (), about=about or (), method=method, seed=seed, memory=memory)
         picture.save(output)

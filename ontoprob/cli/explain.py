@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from ontoprob.cli.delivery import ListingFormat, listing_format
-from ontoprob.cli.options import Fetch, Files, Given, Memory, Output, load_input
+from ontoprob.cli.options import Fetch, Files, Given, Memory, Output
+from ontoprob.cli.scale_options import EndpointOption, Graphs, open_archive
 from ontoprob.cli.terminal import destination, has_colour, progress, show, tell, tell_faults
 from ontoprob.results.formats import LISTINGS
 
@@ -36,6 +37,8 @@ def explain(
     output: Output = None,
     memory: Memory = None,
     fetch: Fetch = False,
+    endpoint: EndpointOption = None,
+    graphs: Graphs = None,
 ) -> None:
     """Show what moved a posterior, or which findings conflict.
 
@@ -46,9 +49,10 @@ def explain(
         raise typer.BadParameter("Give both, or neither to look for a conflict.", param_hint="--target and --about")
     format = listing_format(output, format, LISTINGS)
     with progress("Reading") as stage:
-        kb = load_input(files, fetch, output)
+        archive = open_archive(files, fetch, output, endpoint, graphs, memory=memory)
+        kb = archive.load(*filter(None, [target]), about=about or (), given=[*given or ()])
         stage("Explaining")
-        result = kb.given(*given or ()).explain(target, about=about or (), value=value, top=top or None, memory=memory)
+        result = kb.explain(target, about=about or (), value=value, top=top or None, memory=memory)
         if output:
             result.save(output, format)
 

@@ -13,9 +13,9 @@ from ontoprob.cli.options import (
     Targets,
     check_folder,
     format_option,
-    load_input,
     wrong_call,
 )
+from ontoprob.cli.scale_options import EndpointOption, Graphs, open_archive
 from ontoprob.cli.terminal import progress, tell, tell_faults
 from ontoprob.results.formats import EXPORT_FORMATS, choose_export_format
 
@@ -30,6 +30,8 @@ def export(
     about: About = None,
     given: Given = None,
     fetch: Fetch = False,
+    endpoint: EndpointOption = None,
+    graphs: Graphs = None,
 ) -> None:
     """Write a network, a model or videos for another tool.
 
@@ -38,10 +40,13 @@ def export(
     OUT.ubf or .owl gets the model and its findings in PR-OWL 2, for UnBBayes. OUT.mp7.xml gets the videos in MPEG-7.
     """
     with wrong_call("--format" if format else "-o"):
-        choose_export_format(output, format)
+        chosen = choose_export_format(output, format)
+    if endpoint is not None and chosen in ("prowl", "mpeg7"):
+        raise typer.BadParameter("Only a network is exported from a store. Give files.", param_hint="--endpoint")
     check_folder(output)
     with progress("Reading") as stage:
-        kb = load_input(files, fetch, output).given(*given or ())
+        archive = open_archive(files, fetch, output, endpoint, graphs)
+        kb = archive.load(*targets or (), about=about or (), given=[*given or ()])
         stage("Writing")
         exported = kb.export(output, *targets or (), about=about or (), format=format)
     for line in exported.summary:

@@ -53,7 +53,7 @@ Memory = Annotated[
         "--memory",
         metavar="SIZE",
         parser=size_in_bytes,
-        help="The most that inference may use, such as 500M or 4G. Default: half of what is available.",
+        help="The most memory to use, such as 500M or 4G. Default: half of what is available.",
     ),
 ]
 MethodOption = Annotated[
