@@ -83,7 +83,7 @@ class Archive:
         if self.endpoint:
             from ontoprob.scale.fetching import fetched
 
-            dataset = fetched(dataset, self.endpoint, question)
+            dataset = fetched(dataset, self.endpoint, question, self._budget)
         return KnowledgeBase(dataset).given(*question.given)
 
     def learn(self, smoothing: float = 1.0, **options: Any) -> LearnedModel:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 from ontoprob.errors import Fault, LimitError
@@ -30,17 +31,24 @@ class Budget:
         each = min(max((self.memory or default_budget()) // 8 // WORKED, _FEWEST), _MOST)
         return -(-triples // each)
 
+    def hold(self, triples: int) -> None:
+        """Raises `LimitError` if so many cannot even be held."""
+        if self.memory and (cost := triples * HELD) > max(self.memory, NEGLIGIBLE):
+            cure = "Allow more --memory, or ask about a part: see docs/sizing.md."
+            raise LimitError(Fault("too-large", f"{triples:,} triples and their posteriors take {size(cost)}.", cure))
+
     def for_inference(self, worked: int, held: int = 0, why: str = "") -> int | None:
-        """What is left for tables. Raises `LimitError` if that is next to nothing; `why` tells why there is no less."""
+        """What is left for tables. Raises `LimitError` if nothing is; `why` tells why no fewer triples will do."""
         cost = worked * WORKED + held * HELD
         if self.memory is None or cost <= NEGLIGIBLE:
             return self.memory
         if cost > self.memory:
-            needed = f"about {cost / (1 << 30):.2f}G"
-            if why:
-                message = f"{worked:,} triples must be solved together, which takes {needed}. {why}"
-                cure = "Allow more --memory, or give findings for the variables that tie individuals together."
-                raise LimitError(Fault("cannot-split", message, cure))
-            cure = "Allow more --memory, or keep the facts in a store and use --endpoint with --about."
-            raise LimitError(Fault("too-large", f"To hold {held:,} triples and their posteriors takes {needed}.", cure))
+            message = f"{worked:,} triples must be solved together, which takes {size(cost)} in all. {why}"
+            cure = "Allow more --memory, or give findings for the variables that tie individuals together."
+            raise LimitError(Fault("cannot-split", message.rstrip(), cure))
         return max(self.memory - cost, self.memory // 16)
+
+
+def size(count: int) -> str:
+    """Of bytes, as `--memory` takes it."""
+    return f"about {-(-count >> 20)}M" if count < 1 << 30 else f"about {math.ceil(10 * count / (1 << 30)) / 10}G"

@@ -19,6 +19,7 @@ from ontoprob.graph.vocabulary import OP, RDFS, SKOS
 from ontoprob.remote.endpoint import Endpoint
 from ontoprob.remote.reader import Reader
 from ontoprob.scale.axioms import axioms_of, declarations
+from ontoprob.scale.budget import Budget
 from ontoprob.scale.outline import MENTIONS
 from ontoprob.scale.question import Question
 from ontoprob.scale.shares import Part, dataset_of, parts_of, spelled
@@ -27,9 +28,9 @@ from ontoprob.scale.splitting import STAND_INS, STORE, Splitter
 from ontoprob.scale.stored import StoreSource
 
 
-def fetched(files: Dataset, endpoint: Endpoint, question: Question) -> Dataset:
+def fetched(files: Dataset, endpoint: Endpoint, question: Question, budget: Budget) -> Dataset:
     """The files, and all in the store that bears on the question."""
-    fetcher = Fetcher(parts_of(files), endpoint, question)
+    fetcher = Fetcher(parts_of(files), endpoint, question, budget)
     about = fetcher.splitter.plan.outline.about
     dataset = dataset_of(fetcher.around(about) if len(about) else fetcher.everything(), files.warnings)
     return with_warnings(dataset, Delta(dataset.graph, Graph(dataset.graph.terms, {})))
@@ -38,8 +39,8 @@ def fetched(files: Dataset, endpoint: Endpoint, question: Question) -> Dataset:
 class Fetcher:
     """Making one reads the store's axioms. Every method raises `FileError` rather than give less than there is."""
 
-    def __init__(self, files: Sequence[Part], endpoint: Endpoint, question: Question) -> None:
-        self.reader = Reader(endpoint)
+    def __init__(self, files: Sequence[Part], endpoint: Endpoint, question: Question, budget: Budget) -> None:
+        self.reader, self._budget = Reader(endpoint), budget
         store = StoreSource(self.reader)
         axioms = axioms_of(store, with_model=False)
         if axioms[OP.confidence] and axioms_of(LocalSource(dataset_of(files).graph))[OP.confidence]:
@@ -82,6 +83,8 @@ class Fetcher:
         """The triples of every property and class that the model may read, directly or through rules."""
         plan, terms = self.splitter.plan, self.dataset.graph.terms
         predicates = {*plan.predicates(), *(sign.step[0] for sign in plan.signs)}
+        if self._budget.memory:
+            self._budget.hold(self._store.count(predicates))
         facts = without_results(self._store.bulk(predicates, plan.classes()))
         subjects, objects = (facts.spellings.gather(distinct(column)) for column in facts.triples[::2])
         values = pl.concat([objects, terms.texts(plan.constants)])

@@ -13,7 +13,7 @@ from ontoprob.rules.rule import Rule
 from ontoprob.scale.axioms import is_axiom
 from ontoprob.scale.needs import BeyondFactsError, Need, Needs, Sign, Way
 from ontoprob.scale.outline import Outline
-from ontoprob.scale.sources import Source
+from ontoprob.scale.sources import Source, Step
 from ontoprob.scale.tracing import Tracer
 
 
@@ -91,9 +91,10 @@ class Plan:
     def _need_equalities(self) -> None:
         """Keys and functional properties would tie all who share a value, so it pays to see that none merges anyone."""
         rules = [rule for rule in self._closure.rules if self._equates(rule)]
-        is_stated = any(self._same_as in each.predicates for each in self.sources)
-        if is_stated or any(self._same_as in each for each in self.outline.supposed) or any(map(self._may_fire, rules)):
+        is_supposed = any(self._same_as in each for each in self.outline.supposed)
+        if may_merge := is_supposed or any(map(self._may_fire, rules)):
             self._needs.allow(rules)
+        if may_merge or any(self._same_as in source.predicates for source in self.sources):
             for way in (Way.FORWARD, Way.BACKWARD):
                 self._needs.add(Need(self._same_as, None, way), "owl:sameAs")
 
@@ -102,12 +103,23 @@ class Plan:
         if rule.rivals != ("y", "z") or not links:
             return True
         steps, derived = self._needs.sources_of((int(links[0][1]), links[0][0] == "y"))
-        predicates = {predicate for predicate, _ in steps}
-        if derived or any(sort.predicate in predicates for sort in self.outline.sorts):
+        predicates = {name for predicate, _ in steps for name in self._names(predicate)}
+        if derived or len(predicates) > len(dict(steps)) or any(s.predicate in predicates for s in self.outline.sorts):
             return True
-        holders = [source for source in self.sources if not predicates.isdisjoint(source.predicates)]
-        return len(holders) > 1 or any(
-            source.has_rivals([step for step in sorted(steps) if step[0] in source.predicates]) for source in holders
+        if not (holders := [source for source in self.sources if not predicates.isdisjoint(source.predicates)]):
+            return False
+        source, *others = {*holders, *(each for each in self.sources if self._same_as in each.predicates)}
+        own = [step for step in sorted(steps) if step[0] in source.predicates]
+        return bool(others) or source.has_rivals(own) or self._may_meet(source, own)
+
+    def _may_meet(self, source: Source, steps: Sequence[Step]) -> bool:
+        """Whether two names of one individual may each have a value. Links out to other catalogues do not bring that."""
+        if self._same_as not in source.predicates:
+            return False
+        links: list[Atom] = [("y", each, "x") if backwards else ("x", each, "y") for each, backwards in steps]
+        # Where no name is the object of two links, only one name of each individual is the object of none.
+        return source.has_rivals([(self._same_as, True)]) or any(
+            source.solve([("first", self._same_as, "x"), link], "x").size for link in links
         )
 
     def _equates(self, rule: Rule) -> bool:

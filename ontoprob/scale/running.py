@@ -52,7 +52,7 @@ class Runner:
                 with suppress(UntraceableError):
                     return self._fetched_by_workers(dataset, endpoint)
             self.progress("Fetching")
-            dataset = fetched(dataset, endpoint, self.question)
+            dataset = fetched(dataset, endpoint, self.question, self.budget)
         size, why = len(dataset.graph), ""
         # A faulty confidence may be about no one, and so in no share. The whole reports it.
         if (self.cluster or not self.budget.is_roomy(size)) and not read_claims(dataset, Names(dataset))[1]:
@@ -76,7 +76,7 @@ class Runner:
 
     def _in_shares(self, dataset: Dataset) -> Posteriors:
         size = len(dataset.graph)
-        self.budget.for_inference(0, size)
+        self.budget.hold(size)
         self.progress("Splitting")
         splitter = Splitter(dataset, self.question)
         hands = splitter.dealt(lambda _: self._count(size))
@@ -94,7 +94,7 @@ class Runner:
         from ontoprob.scale.fetching import Fetcher
 
         self.progress("Listing the individuals")
-        fetcher = Fetcher(parts := parts_of(files), endpoint, self.question)
+        fetcher = Fetcher(parts := parts_of(files), endpoint, self.question, self.budget)
         hands = fetcher.hands(lambda individuals: self._count(individuals * _TRIPLES_EACH))
         jobs = (partial(_fetching_on_worker, parts, endpoint, self.question, self.budget.memory, h) for h in hands)
         result = self._gathered(jobs, len(hands), fetcher.listing(hands, files.warnings))
@@ -127,6 +127,6 @@ def _fetching_on_worker(
 ) -> Solved | ModelError:
     from ontoprob.scale.fetching import Fetcher
 
-    fetcher = Fetcher(files, endpoint, question)
+    fetcher = Fetcher(files, endpoint, question, Budget(memory))
     own = fetcher.dataset.graph.terms.as_spelled(individuals.to_list(), is_adding=True)
     return _on_worker(fetcher.around(own), question, memory, _OVERLAP)

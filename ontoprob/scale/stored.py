@@ -82,6 +82,10 @@ class StoreSource(Source):
     def has_literals(self, predicate: int) -> bool:
         return self.reader.ask(f"?s {self.terms.text(predicate)} ?o FILTER(isLiteral(?o))")
 
+    def count(self, predicates: Collection[int]) -> int:
+        present = map(self.terms.text, self.present(predicates).tolist())
+        return sum(self.reader.count([*"so"], f"?s {each} ?o") for each in present)
+
     def bulk(self, predicates: Collection[int], classes: Collection[int] | None) -> Parsed:
         """All triples of some predicates, the members of some classes or of all, and all confidences and denials."""
         text, type_ = self.terms.text, self.terms[RDF.type]

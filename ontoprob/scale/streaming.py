@@ -21,7 +21,7 @@ from ontoprob.graph.parsing import parse_text
 from ontoprob.graph.reading import Readable, read
 from ontoprob.graph.spelling import lexical
 from ontoprob.graph.syntaxes import Text, decoded
-from ontoprob.scale.budget import NEGLIGIBLE
+from ontoprob.scale.budget import NEGLIGIBLE, size
 
 BLOCK = 32 << 20
 """Bytes."""
@@ -50,17 +50,17 @@ def _prepared(path: Path, name: str, memory: int) -> Readable:
         with suppress(OSError, EOFError):  # `read` has the words for these.
             return Source(name, path, streamed(path, name))
     elif cost > max(memory, NEGLIGIBLE):
-        message = f"To read it whole takes about {cost / (1 << 30):.2f}G."
+        message = f"To read it whole takes {size(cost)}."
         cure = "Allow more --memory, or give it as Turtle or N-Triples, which are read a block at a time."
         raise LimitError(Fault("too-large", message, cure, file=name))
     return name
 
 
-def streamed(path: Path, name: str, size: int = BLOCK) -> Parsed:
+def streamed(path: Path, name: str, block_size: int = BLOCK) -> Parsed:
     """A block that ends inside a statement or a long string does not parse, and is joined to the next."""
     parts, waiting, head, lines = list[Parsed](), list[bytes](), "", 0
     with gzip.open(path) if name.lower().endswith(".gz") else path.open("rb") as file:
-        for block, is_last in _blocks(file, size):
+        for block, is_last in _blocks(file, block_size):
             waiting.append(block)
             try:
                 content = decoded(b"".join(waiting), name)
@@ -95,14 +95,14 @@ def _parsed(text: Text, head: str) -> tuple[Parsed, str]:
     return parsed, base + "".join(f"@prefix {prefix}: <{iri}> . " for prefix, iri in parsed.prefixes.items())
 
 
-def _blocks(file: BufferedIOBase, size: int) -> Iterator[tuple[bytes, bool]]:
+def _blocks(file: BufferedIOBase, block_size: int) -> Iterator[tuple[bytes, bool]]:
     """Each ends with a line that ends in a dot. With it comes whether it is the last."""
-    block = file.read(size)
+    block = file.read(block_size)
     while True:
         lines = [block, file.readline()]
         while lines[-1] and not lines[-1].rstrip().endswith(b"."):
             lines.append(file.readline())
-        block = file.read(size)
+        block = file.read(block_size)
         yield b"".join(lines), not block
         if not block:
             return

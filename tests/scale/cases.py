@@ -118,6 +118,23 @@ APART = {
         KIND + reading("?region = :North", "?this :region ?region") + ":region a owl:FunctionalProperty .",
         DANCES + ":a :region :North . :b :region :North .",
     ),
+    "links out to a catalogue": (
+        KIND + reading("?region = :North", "?this :region ?region") + ":region a owl:FunctionalProperty .",
+        DANCES + ":a :region :North ; owl:sameAs :entry1 . :b :region :North ; owl:sameAs :entry2 .",
+    ),
+    "two names, each with a value": (
+        KIND + FAST + ":shows a owl:FunctionalProperty .",
+        DANCES + ":a1 a :Fast ; :stepOf :alias . :film :shows :alias ; owl:sameAs :reel . :reel :shows :a .",
+    ),
+    "two records of one entry": (
+        KIND + FAST + ":shows a owl:FunctionalProperty .",
+        DANCES
+        + ":a1 a :Fast ; :stepOf :alias . :film :shows :alias ; owl:sameAs :e . :reel :shows :a ; owl:sameAs :e .",
+    ),
+    "a functional property under two names": (
+        KIND + FAST + ":shows a owl:FunctionalProperty ; owl:sameAs :films .",
+        DANCES + ":a1 a :Fast ; :stepOf :alias . :film :shows :alias ; :films :a .",
+    ),
     "a shared fact": (
         reading("?year < 1950", "?this :in/:founded ?year"),
         DANCES + ":a :in :village . :b :in :village . :village :founded 1900 .",

@@ -6,6 +6,8 @@ import ontoprob
 from ontoprob.graph.spelling import lexical
 from ontoprob.graph.vocabulary import OP, RDF
 from ontoprob.remote.reader import Reader
+from ontoprob.scale import budget
+from ontoprob.scale.stored import StoreSource
 from tests.contract.cases import cases
 from tests.remote.servers import ROW_LIMIT, Proxy
 from tests.scale.cases import APART, DANCES, FAST, KIND, REIFIED, STEPS, TIED, annotated, dance_archive, steps_by
@@ -163,3 +165,10 @@ def test_learning_from_a_store(oxigraph, tmp_path):
         rows(ontoprob.load(tmp_path / "local.ttl", facts).infer())
     )
     assert ":d1" not in learned.read_text()
+
+
+def test_more_than_memory_holds_is_refused_before_it_is_fetched(oxigraph, archive_files, monkeypatch):
+    monkeypatch.setattr(budget, "HELD", 1 << 30)
+    monkeypatch.setattr(StoreSource, "bulk", None)
+    oxigraph.load(archive_files[1], GRAPH)
+    assert outcome(opened(oxigraph, archive_files[0], memory=1 << 30).infer) == "too-large"
