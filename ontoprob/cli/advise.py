@@ -44,7 +44,7 @@ def advise(
     format = asked or default_listing()
     with progress("Reading") as stage:
         archive = open_archive(files, fetch, output, endpoint, graphs, memory=memory)
-        kb = archive.load(*targets or (), about=about or (), given=[*given or ()])
+        kb = archive.load(*targets or (), about=about or (), given=list(given or ()))
         stage("Weighing")
         advice = kb.advise(*targets or (), about=about or (), memory=memory)
 

@@ -42,7 +42,7 @@ def draw(
         raise typer.BadParameter("Evidence does not show in the MTheory. Add --about.", param_hint="--given")
     with progress("Reading") as stage:
         archive = open_archive(files, fetch, output, endpoint, graphs, memory=memory)
-        kb = archive.load(*targets or (), about=about or (), given=[*given or ()])
+        kb = archive.load(*targets or (), about=about or (), given=list(given or ()))
         stage("Drawing")
         picture = kb.draw(*targets or (), about=about or (), method=method, seed=seed, memory=memory)
         picture.save(output)

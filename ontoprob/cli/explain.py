@@ -50,7 +50,7 @@ def explain(
     format = listing_format(output, format, LISTINGS)
     with progress("Reading") as stage:
         archive = open_archive(files, fetch, output, endpoint, graphs, memory=memory)
-        kb = archive.load(*filter(None, [target]), about=about or (), given=[*given or ()])
+        kb = archive.load(*filter(None, [target]), about=about or (), given=list(given or ()))
         stage("Explaining")
         result = kb.explain(target, about=about or (), value=value, top=top or None, memory=memory)
         if output:

@@ -46,7 +46,7 @@ def export(
     check_folder(output)
     with progress("Reading") as stage:
         archive = open_archive(files, fetch, output, endpoint, graphs)
-        kb = archive.load(*targets or (), about=about or (), given=[*given or ()])
+        kb = archive.load(*targets or (), about=about or (), given=list(given or ()))
         stage("Writing")
         exported = kb.export(output, *targets or (), about=about or (), format=format)
     for line in exported.summary:
