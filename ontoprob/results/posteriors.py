@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from hashlib import sha256
 from html import escape
 from io import BytesIO
 from pathlib import Path
@@ -189,6 +190,8 @@ class Posteriors(Result):
 
     def _statements(self, assignments: bool) -> Iterator[Statements]:
         input_hash = graph_hash(self._dataset.graph)
+        if self.run.fetched:
+            input_hash = sha256(" ".join([input_hash, *self.run.fetched]).encode()).hexdigest()
         for place, rows in enumerate(self._slices()):
             yield Statements(rows, self.terms, self.run, input_hash, assignments=assignments, is_first=not place)
 

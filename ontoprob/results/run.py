@@ -21,6 +21,8 @@ class Run:
     """The axioms that ruled out some worlds."""
     log_probability: float | None = None
     """Only where the rows are the likeliest joint assignment: the natural logarithm of its probability."""
+    fetched: tuple[str, ...] = ()
+    """A hash of each share of the evidence that only a worker has seen."""
 
     @property
     def method(self) -> str:

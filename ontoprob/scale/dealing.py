@@ -11,12 +11,12 @@ import numpy as np
 
 from ontoprob.arrays import Ints, concatenate, distinct, ints
 from ontoprob.graph.graph import Relation
-from ontoprob.graph.vocabulary import RDF
+from ontoprob.graph.vocabulary import OP, RDF
 from ontoprob.grounding.digraphs import components
 from ontoprob.scale.gathering import Gatherer
 from ontoprob.scale.needs import Way
 from ontoprob.scale.plan import Plan
-from ontoprob.scale.sources import Source
+from ontoprob.scale.sources import Source, UntraceableError
 
 
 class Groups:
@@ -27,6 +27,9 @@ class Groups:
         common, self._ties = gatherer.common.reached, [*self._tied()]
         found = [each for source in plan.sources for each in self._individuals(source)]
         claims = [source.claims.find("claim", None) for source in plan.sources]
+        doubted = concatenate([_ends(source, [terms[OP.confidence]], "s") for source in plan.sources])
+        if len(np.setdiff1d(doubted, concatenate([*claims, plan.outline.axioms[OP.confidence].subjects]))):
+            raise UntraceableError("A confidence is about no statement.")  # It would be in no share, and go unreported.
         is_own = np.zeros(len(terms), np.bool_)
         for nodes in found:
             is_own[nodes] = True

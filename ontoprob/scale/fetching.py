@@ -24,7 +24,7 @@ from ontoprob.scale.outline import MENTIONS
 from ontoprob.scale.question import Question
 from ontoprob.scale.shares import Part, dataset_of, parts_of, spelled
 from ontoprob.scale.sources import LocalSource, UntraceableError
-from ontoprob.scale.splitting import STAND_INS, STORE, Splitter
+from ontoprob.scale.splitting import STAND_INS, STORE, USED_IN_STORE, Splitter
 from ontoprob.scale.stored import StoreSource
 
 
@@ -44,13 +44,11 @@ class Fetcher:
         store = StoreSource(self.reader)
         axioms = axioms_of(store, with_model=False)
         if axioms[OP.confidence] and axioms_of(LocalSource(dataset_of(files).graph))[OP.confidence]:
-            message = (
-                "Both the files and the store have axioms or rules with a confidence. One in both would count twice."
-            )
+            message = "The files and the store both have doubtful axioms or rules. One in both would count twice."
             raise ModelError(Fault("doubts-in-both", message, "Keep them in the files or in the store."))
         own, declared = Parsed.joined([spelled(axioms), store.fleeting()]), spelled(declarations(store))
         self._fixed = [*files, Part(STORE, None, False, without_results(own)), *_bridges(own, declared)]
-        self.dataset = dataset_of([*self._fixed, Part(STAND_INS, None, True, declared)])
+        self.dataset = dataset_of([*self._fixed, Part(USED_IN_STORE, None, True, declared)])
         """The files and the axioms. Its dictionary also gets the terms that are fetched one by one."""
         terms = self.dataset.graph.terms
         self._store = store.under(terms)
@@ -100,8 +98,5 @@ class Fetcher:
 
 def _bridges(*parsed: Parsed) -> list[Part]:
     axioms = crm.bridges(pl.concat([each.spellings for each in parsed]))
-    return (
-        [Part("CIDOC CRM's names in the store", None, True, Parsed.of(pl.DataFrame(axioms, orient="row")))]
-        if axioms
-        else []
-    )
+    name = "CIDOC CRM's names in the store"
+    return [Part(name, None, True, Parsed.of(pl.DataFrame(axioms, orient="row")))] if axioms else []

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from urllib.parse import quote
 
 import numpy as np
 
@@ -135,7 +136,7 @@ class Gatherer:
             for predicate, bearers in self._bearers(end, classes, among):
                 shown.append(bearers := distinct(bearers[~terms.is_literal(bearers)]))
                 for class_ in classes[predicate] if len(bearers) else ():
-                    shows = terms[f"<urn:ontoprob:shows:{class_}>"]
+                    shows = terms[f"<urn:ontoprob:shows:{quote(terms.text(class_))}>"]
                     rows.append(ints([[shows], [terms[RDFS.range]], [class_]]))
                     rows.append(np.stack(np.broadcast_arrays(terms[_WITNESS], shows, bearers)))
         return Graph.of(terms, *np.hstack([NO_INTS.reshape(3, 0), *rows])), concatenate(shown)

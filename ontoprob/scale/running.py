@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,17 +13,16 @@ import polars as pl
 from ontoprob.arrays import Ints
 from ontoprob.errors import Fault, ModelError
 from ontoprob.graph.dataset import Dataset
-from ontoprob.graph.names import Names
 from ontoprob.knowledge_base import KnowledgeBase
+from ontoprob.results.identifiers import graph_hash
 from ontoprob.results.posteriors import Posteriors
 from ontoprob.scale.budget import Budget
 from ontoprob.scale.cluster import Cluster, worker_budget
 from ontoprob.scale.needs import BeyondFactsError
 from ontoprob.scale.question import Question
-from ontoprob.scale.shares import Part, Solved, merged, parts_of, solve
+from ontoprob.scale.shares import Part, Solved, dataset_of, merged, parts_of, solve
 from ontoprob.scale.sources import UntraceableError
 from ontoprob.scale.splitting import Splitter
-from ontoprob.theory.claims import read_claims
 
 if TYPE_CHECKING:
     from ontoprob.remote.endpoint import Endpoint
@@ -53,9 +52,8 @@ class Runner:
                     return self._fetched_by_workers(dataset, endpoint)
             self.progress("Fetching")
             dataset = fetched(dataset, endpoint, self.question, self.budget)
-        size, why = len(dataset.graph), ""
-        # A faulty confidence may be about no one, and so in no share. The whole reports it.
-        if (self.cluster or not self.budget.is_roomy(size)) and not read_claims(dataset, Names(dataset))[1]:
+        why = ""
+        if self.cluster or not self.budget.is_roomy(len(dataset.graph)):
             try:
                 return self._in_shares(dataset)
             except UntraceableError as error:
@@ -66,9 +64,8 @@ class Runner:
 
     def _whole(self, dataset: Dataset, why: str) -> Posteriors:
         self.progress("Inferring")
-        if not (self.cluster and why):
-            memory = self.budget.for_inference(len(dataset.graph), why=why) if why else self.budget.memory
-            return self.question.put_to(KnowledgeBase(dataset), memory)
+        if not self.cluster:
+            return self.question.put_to(KnowledgeBase(dataset), self.budget.for_inference(len(dataset.graph), why=why))
         cure = "Give findings for the variables that tie individuals together, or leave out the scheduler."
         warning = Fault("not-split", f"One worker did all the work, since it cannot be split. {why}", cure)
         job = partial(_on_worker, parts_of(dataset), self.question, self.budget.memory, why)
@@ -129,4 +126,7 @@ def _fetching_on_worker(
 
     fetcher = Fetcher(files, endpoint, question, Budget(memory))
     own = fetcher.dataset.graph.terms.as_spelled(individuals.to_list(), is_adding=True)
-    return _on_worker(fetcher.around(own), question, memory, _OVERLAP)
+    solved = _on_worker(parts := fetcher.around(own), question, memory, _OVERLAP)
+    if isinstance(solved, ModelError):
+        return solved
+    return replace(solved, run=replace(solved.run, fetched=(graph_hash(dataset_of(parts).graph),)))

@@ -114,12 +114,13 @@ def merged(shares: Iterable[Solved | ModelError], dataset: Dataset, own: Sequenc
     sampled = [run.diagnostics for run in runs if run.diagnostics]
     diagnostics = f"in {len(sampled)} of {len(runs)} shares; in the first, {sampled[0]}" if sampled and runs[1:] else ""
     constraints = tuple(sorted({axiom for run in runs for axiom in run.constraints}))
+    fetched = tuple(digest for run in runs for digest in run.fetched)
     answers = [_joined(pieces.pop(key)) for key in [*pieces]]
     return Posteriors(
         answers,
         dataset,
         Names(dataset),
-        run=Run(diagnostics or runs[0].diagnostics, constraints),
+        run=Run(diagnostics or runs[0].diagnostics, constraints, fetched=fetched),
         warnings=(*dataset.warnings, *_of_all(warnings), *own),
         canonical=lambda numbers: numbers,  # Each row is there under every name.
         synonyms=synonyms.__getitem__,

@@ -18,8 +18,9 @@ from ontoprob.scale.shares import Part, spelled
 from ontoprob.scale.sources import LocalSource, Source, UntraceableError
 
 STAND_INS = "what stands for other facts"
-"""The name of a document of made-up triples. One that the dataset has is left out of its shares."""
 STORE = "the store"
+USED_IN_STORE = "what the store uses"
+"""This document is only for the outline, and is left out of the shares."""
 
 _MOST_IN_ONE = 0.75
 """A share with more of the individuals than this is hardly smaller than the whole."""
@@ -54,6 +55,6 @@ class Splitter:
 
     def _parts(self, graph: Graph) -> Iterator[Part]:
         """Each triple stays with its document, so that a message can say where it is."""
-        yield from (Part.of(each, graph & each.graph) for each in self._dataset.documents if each.name != STAND_INS)
+        yield from (Part.of(each, graph & each.graph) for each in self._dataset.documents if each.name != USED_IN_STORE)
         if fetched := graph - self._dataset.graph:
             yield Part(STORE, None, False, spelled(fetched))

@@ -71,13 +71,8 @@ def streamed(path: Path, name: str, block_size: int = BLOCK) -> Parsed:
                 raise FileError(*(_moved(fault, lines) for fault in error.faults)) from None
             warnings = [_moved(each, lines) for each in parsed.warnings if each.code != "empty-file"]
             # A new column lets go of the text that the old one's strings lie in.
-            parts.append(
-                replace(
-                    parsed,
-                    spellings=pl.select(pl.concat_str(parsed.spellings, pl.lit(""))).to_series(),
-                    warnings=(*warnings,),
-                )
-            )
+            spellings = pl.select(pl.concat_str(parsed.spellings, pl.lit(""))).to_series()
+            parts.append(replace(parsed, spellings=spellings, warnings=(*warnings,)))
             waiting, lines = [], lines + content.count("\n")
     warnings = [each for part in parts for each in part.warnings][:1]
     return replace(Parsed.joined(parts), prefixes=parts[-1].prefixes, warnings=(*warnings,))

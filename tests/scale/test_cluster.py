@@ -3,9 +3,10 @@
 import pytest
 
 import ontoprob
+from ontoprob.graph.vocabulary import OP
 from ontoprob.scale import cluster, counting
 from tests.remote.servers import free_port
-from tests.scale.cases import KIND, TIED, dance_archive
+from tests.scale.cases import APART, KIND, TIED, dance_archive
 from tests.scale.comparing import outcome, rows, run, same_as
 from tests.scale.workers import scheduler, workers
 
@@ -47,6 +48,29 @@ def test_workers_fetch_their_own_shares_from_a_store(client, oxigraph, files, lo
     assert rows(result) == same_as(local)
     assert sum(result[":d7", ":danceType"].values()) == pytest.approx(1)
     assert not result._dataset.graph["<http://example.org/kb#detected>"]
+
+
+def test_the_hash_of_a_run_covers_what_only_workers_fetch(client, oxigraph, write):
+    def input_hash(kind):
+        oxigraph.clear()
+        oxigraph.load(write(f":a a :Dance . :b a :Dance . :c a :Dance . :d a :Dance ; :kind {kind} ."))
+        triples = ontoprob.archive(model, endpoint=oxigraph.url, scheduler=client).infer().triples()
+        return triples.filter(p=OP.inputHash)["o"].item()
+
+    model = write(KIND)
+    assert input_hash(":Reel") != input_hash(":Jig")
+
+
+def test_a_worker_solves_what_was_fetched_about_one_individual(client, oxigraph, write):
+    model, facts = map(write, APART["members by domain and range"])
+    oxigraph.load(facts)
+    result = ontoprob.archive(model, endpoint=oxigraph.url, scheduler=client).infer(about=":a")
+    assert list(rows(result).values()) == [0.5, 0.5]
+
+
+def test_a_stray_confidence_in_a_store_is_not_lost_between_workers(client, oxigraph, write):
+    oxigraph.load(write(":a a :Dance . :b a :Dance . :x op:confidence 0.5 ."))
+    assert outcome(ontoprob.archive(write(KIND), endpoint=oxigraph.url, scheduler=client).infer) == "stray-confidence"
 
 
 def test_a_worker_is_killed_during_inference(files, local):
