@@ -113,7 +113,7 @@ class Plan:
         return bool(others) or source.has_rivals(own) or self._may_meet(source, own)
 
     def _may_meet(self, source: Source, steps: Sequence[Step]) -> bool:
-        """Whether two names of one individual may each have a value. Links out to other catalogues do not bring that."""
+        """Whether two names of one individual may each have a value. Links out to catalogues do not bring that."""
         if self._same_as not in source.predicates:
             return False
         links: list[Atom] = [("y", each, "x") if backwards else ("x", each, "y") for each, backwards in steps]

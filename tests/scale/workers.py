@@ -10,8 +10,11 @@ from distributed import Client, LocalCluster
 @contextmanager
 def scheduler():
     """A client of a scheduler with no workers."""
-    options = {"host": "127.0.0.1", "dashboard_address": None, "protocol": "tcp://", "silence_logs": 50}
-    with LocalCluster(n_workers=0, **options) as cluster, Client(cluster, set_as_default=False) as client:
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp://", "silence_logs": 50}
+    with (
+        LocalCluster(n_workers=0, scheduler_kwargs={"dashboard": False}, **options) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
         yield client
 
 
