@@ -11,13 +11,14 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from ontoprob.errors import Fault, FileError, LimitError
-from ontoprob.graph.syntaxes import read_bytes
+from ontoprob.graph.syntaxes import decoded, read_bytes
 
 ZIP = b"PK\3\4"
 """How an archive starts."""
 ZIP_ERRORS = BadZipFile, KeyError, ValueError, RuntimeError, EOFError, OSError, OverflowError, zlib.error
 """The ways in which `zipfile` meets one that is damaged or encrypted."""
 
+_MAX_TEXT = 1 << 30
 _BLOCK = 1 << 22
 _ENCODINGS = ["utf-8", "windows-1252"]
 """For a file without a byte-order mark."""
@@ -69,12 +70,21 @@ def decode(path: Path, data: bytes, encoding: str | None) -> tuple[str, str]:
     from bs4.dammit import UnicodeDammit
 
     allowed = [encoding.lower()] if encoding else _ENCODINGS
-    decoded = UnicodeDammit(data or b"\n", user_encodings=allowed)
-    text, used = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+    guess = UnicodeDammit(data or b"\n", user_encodings=allowed)
+    text, used = guess.unicode_markup or "", guess.original_encoding or "utf-8"
     is_garbled = "\0" in text[:4] or (not encoding and used == "windows-1252" and re.search(_GARBLED, text))
-    if is_garbled or decoded.contains_replacement_characters or not used.startswith(("utf", *allowed)):
+    if is_garbled or guess.contains_replacement_characters or not used.startswith(("utf", *allowed)):
         message = f"It is not {encoding or 'UTF-8, UTF-16 or Windows-1252'} text."
         cure = "Save it as UTF-8, or name its encoding, as in --encoding windows-1253."
         raise FileError(Fault("bad-encoding", message, cure, file=str(path)))
     text = text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
     return text if text.endswith("\n") else text + "\n", used
+
+
+def read_foreign(path: Path) -> str:
+    """The text of a file from a tool that may save in the code page of Windows."""
+    name, data = str(path), read_whole(path, _MAX_TEXT)
+    try:
+        return decoded(data, name)
+    except FileError:
+        return decoded(data.decode("cp1252", "replace").encode(), name)

@@ -9,17 +9,13 @@ from typing import Any
 
 import polars as pl
 
-from ontoprob.errors import Fault, FileError
-from ontoprob.formats.files import extension, read_head, read_whole
+from ontoprob.errors import Fault
+from ontoprob.formats.files import extension, read_head
 from ontoprob.formats.media.options import MediaOptions
 from ontoprob.formats.music.options import MusicOptions
 from ontoprob.formats.tables.ontology import Ontology
 from ontoprob.formats.tables.options import TableOptions
 from ontoprob.formats.tables.sheets import Sheet
-from ontoprob.graph.syntaxes import decoded
-
-MAX_BYTES = 1 << 30
-"""Of a network, a base, or a project or findings of UnBBayes."""
 
 
 @dataclass(frozen=True)
@@ -66,12 +62,3 @@ class Format:
         if self.xml_mark and extension(path) == ".xml":
             return self.xml_mark in read_head(path, 4096).lower()
         return extension(path) in self.extensions
-
-
-def read_foreign(path: Path) -> str:
-    """The text of a file from a tool that may save in the code page of Windows."""
-    name, data = str(path), read_whole(path, MAX_BYTES)
-    try:
-        return decoded(data, name)
-    except FileError:
-        return decoded(data.decode("cp1252", "replace").encode(), name)

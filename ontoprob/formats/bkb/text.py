@@ -12,8 +12,7 @@ import numpy as np
 from ontoprob.arrays import ints, offsets
 from ontoprob.errors import Fault, FileError, did_you_mean
 from ontoprob.formats.bkb.base import Base, Place
-from ontoprob.formats.files import extension
-from ontoprob.formats.reading import read_foreign
+from ontoprob.formats.files import extension, read_foreign
 from ontoprob.graph.syntaxes import Text
 
 EXTENSIONS = (".bkb", ".bkf")

@@ -8,9 +8,7 @@ from pathlib import Path
 from ontoprob.formats.bkb.base import Base, joined
 from ontoprob.formats.bkb.text import read_base
 from ontoprob.formats.reading import Reading, Request
-from ontoprob.formats.statements import Triple as Triple
-from ontoprob.formats.statements import escaped
-from ontoprob.formats.statements import frame_of as frame_of
+from ontoprob.formats.statements import Triple, escaped, frame_of
 from ontoprob.graph.spelling import literal
 from ontoprob.graph.vocabulary import RDF, RDFS, XSD, Namespace
 from ontoprob.results.wording import counted

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ontoprob.formats.files import bare_name, extension
+from ontoprob.formats.files import bare_name, extension, read_foreign
 from ontoprob.formats.networks import bif, hugin, uai, xdsl, xmlbif
 from ontoprob.formats.networks.key import read_evidence
 from ontoprob.formats.networks.network import Network
-from ontoprob.formats.reading import read_foreign
 from ontoprob.graph.syntaxes import Text
 from ontoprob.results.formats import EXPORT_FORMATS
 

@@ -9,12 +9,12 @@ from itertools import pairwise
 from pathlib import Path
 
 from ontoprob.errors import Fault, FileError, did_you_mean
+from ontoprob.formats.files import read_foreign
 from ontoprob.formats.prowl.converted import Converted, arity
 from ontoprob.formats.prowl.findings import Findings
 from ontoprob.formats.prowl.mebn import local
 from ontoprob.formats.prowl.report import UntranslatableError
 from ontoprob.formats.prowl.signatures import Signature
-from ontoprob.formats.reading import read_foreign
 from ontoprob.formats.statements import Triple
 from ontoprob.graph import spelling
 from ontoprob.graph.vocabulary import FALSE, RDF, TRUE

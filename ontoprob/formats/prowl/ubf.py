@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ontoprob.errors import Fault, FileError, OntoprobError
+from ontoprob.formats.files import read_foreign
 from ontoprob.formats.prowl.mebn import Theory, local
 from ontoprob.formats.prowl.report import Report
-from ontoprob.formats.reading import read_foreign
 from ontoprob.graph import spelling
 from ontoprob.graph.syntaxes import is_file
 

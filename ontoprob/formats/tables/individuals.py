@@ -57,8 +57,9 @@ class Individuals:
         kind = self._ontology.local_name(class_) if class_ is not None else table
         kind = "_".join(word for word in words(kind) if not re.search(r"\d", word)) or "row"
         iris = f"<{self._base}" + local + ">"
-        classes = self._known["class"].drop_nulls().unique()
-        others = [each for each in classes if not self._ontology.may_be(each, self._classes(class_))]
+        classes = self._known["class"].drop_nulls().unique().to_list()
+        own = self._classes(class_)
+        others = [each for each in classes if not self._ontology.may_be(each, own)]
         taken = pl.concat([self._known.filter(pl.col("class").is_in(others))["iri"], self._schema])
         is_vague = names.str.contains("^[0-9]+$") | iris.is_in(taken.implode())
         return (f"<{self._base}{kind}-" + local + ">").zip_with(is_vague, iris) if is_vague.any() else iris
@@ -68,7 +69,7 @@ class Individuals:
     ) -> None:
         rows = pl.DataFrame({"iri": iris, "text": names}).drop_nulls()
         rows = rows.with_columns(pl.lit(class_, pl.Int64).alias("class"), is_label=is_label, is_new=is_new, key=_NO_KEY)
-        self._known = pl.concat([self._known, rows.select(self._known.columns)])
+        self._known = pl.concat([self._known, rows.select(self._known.columns)], rechunk=True)
 
     def link(
         self, sheet: Sheet, header: str, cells: pl.DataFrame, property_: Property
@@ -139,8 +140,8 @@ class Individuals:
         fitting = [each for each in self._known["class"].drop_nulls().unique() if test(each, classes)]
         fits = self._known["class"].is_in(fitting).fill_null(not (strictly and classes))
         if len(bare := (fits & self._known["key"].is_null()).arg_true()):
-            known = self._known.rechunk()
-            self._known = known.with_columns(known["key"].scatter(bare, keys(known["text"].gather(bare))))
+            found = keys(self._known["text"].gather(bare))
+            self._known = self._known.with_columns(self._known["key"].scatter(bare, found))
         return self._known.filter(fits)
 
     def _find(self, sheet: Sheet, header: str, cells: pl.DataFrame, *pools: pl.DataFrame) -> pl.DataFrame:

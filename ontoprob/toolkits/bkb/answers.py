@@ -15,8 +15,9 @@ import polars as pl
 
 from ontoprob.arrays import Bools, Floats, Ints, run_starts
 from ontoprob.formats.bkb.text import as_text
-from ontoprob.formats.bkb.triples import BKB, Triple, double, terms_of
+from ontoprob.formats.bkb.triples import BKB, double, terms_of
 from ontoprob.formats.imported import DEFAULT_BASE
+from ontoprob.formats.statements import Triple
 from ontoprob.graph.dataset import Dataset
 from ontoprob.graph.spelling import literal
 from ontoprob.graph.vocabulary import OP, PROV, RDF, RDFS, WELL_KNOWN_PREFIXES

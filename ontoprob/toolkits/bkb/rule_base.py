@@ -15,8 +15,9 @@ from ontoprob.arrays import Ints, distinct, ints
 from ontoprob.errors import Fault, LimitError, ModelError, OntoprobError
 from ontoprob.formats.bkb.base import Base, joined
 from ontoprob.formats.bkb.text import as_text, is_text, read_base
-from ontoprob.formats.bkb.triples import BKB, PREFIXES, frame_of, size_text, triples_of
+from ontoprob.formats.bkb.triples import BKB, PREFIXES, size_text, triples_of
 from ontoprob.formats.imported import DEFAULT_BASE, Imported
+from ontoprob.formats.statements import frame_of
 from ontoprob.graph.dataset import Dataset
 from ontoprob.graph.inputs import with_files
 from ontoprob.graph.names import Names

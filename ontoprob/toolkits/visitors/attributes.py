@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from ontoprob.errors import Fault, FileError
-from ontoprob.formats.reading import read_foreign
+from ontoprob.formats.files import read_foreign
 from ontoprob.formats.tables.grids import EXTENSIONS, TOP, Grid, read_grids
 from ontoprob.formats.tables.keys import key, stem
 from ontoprob.formats.tables.sheets import find_table
