@@ -104,7 +104,7 @@ def _coded(column: Floats) -> Ints:
     if low > -(1 << 40) and high < 1 << 40:
         filled = np.fmin(column, high + 1)
         if ((whole := filled.astype(np.int64)) == filled).all():
-            return whole
+            return ints(whole)
     return ints(np.unique(column, return_inverse=True)[1])
 
 

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -123,7 +123,10 @@ def _search(path: str) -> object:
 
 
 LOG = "log.csv", "items.csv"
-FEATURES = {name: of_models(shape.entailed) for name, shape in SHAPES.items()} | {
+FEATURES = {name: of_models(shape.entailed) for name, shape in SHAPES.items()}
+# Each command takes a second to start, and six shapes show enough of that.
+FEATURES["claims"] = {name: replace(feature, command="") for name, feature in FEATURES["claims"].items()}
+FEATURES |= {
     "search": {
         "search": toolkit(_search, "search {files} --index films.index -q '{words}'", http=Request("/search?q={words}"))
     },
@@ -156,4 +159,3 @@ FEATURES = {name: of_models(shape.entailed) for name, shape in SHAPES.items()} |
         "types": toolkit(lambda *log: str(ontoprob.visitors(*log).types()), "visitors types {files}", *LOG),
     },
 }
-"""By shape or toolkit, and by name."""

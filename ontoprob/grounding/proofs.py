@@ -76,7 +76,7 @@ class Proofs:
 
         def is_entered(who: Ints, what: Ints) -> Bools:
             original = np.where(what < len(full), what, who)  # a copy is reached only through what it is a part of
-            return is_near(who, original) | ((labels[who] == labels[original]) & implied.holds(who, what))
+            return np.asarray(is_near(who, original) | ((labels[who] == labels[original]) & implied.holds(who, what)))
 
         if len(formulas := np.intersect1d(formulas, implied.subjects[is_other])):
             self._redefine(formulas, self._copy(formulas, formulas, banned.holds, is_entered))

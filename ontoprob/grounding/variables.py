@@ -160,7 +160,7 @@ class Variables:
         return keys[order], places[order]
 
     def _key(self, predicates: Ints, objects: Ints) -> Ints:
-        return predicates << 32 | np.where(predicates == self._situation.terms[RDF.type], objects, 0)
+        return ints(predicates << 32 | np.where(predicates == self._situation.terms[RDF.type], objects, 0))
 
     def _allocate(self, population: Population) -> Block:
         states, size = population.states, len(population)
