@@ -15,6 +15,8 @@ LETTER = (
     r"A-Za-z\u00C0-\u00D6\u00D8-\u00F6\u00F8-\u02FF\u0370-\u037D\u037F-\u1FFF"
     r"\u2070-\u218F\u2C00-\u2FEF\u3001-\uD7FF\uF900-\uFDCF\uFDF0-\uFFFD"
 )
+IN_NAME = rf"\w{LETTER}\u00B7\u0300-\u036F\u200C\u200D\u203F\u2040\U00010000-\U000EFFFF"
+"""For a character class of Python's: all that Turtle and SPARQL allow inside a name, but for `-` and `.`."""
 _INNER = rf"{LETTER}0-9_\-"
 PREFIX = rf"(?:[{LETTER}](?:[{_INNER}.]*[{_INNER}])?)?"
 LOCAL_NAME = rf"(?:[{LETTER}0-9_](?:[{_INNER}.]*[{_INNER}])?)?"

@@ -10,7 +10,10 @@ from pathlib import Path
 from ontoprob.errors import Fault, OntoprobError
 from ontoprob.graph.graph import Graph
 from ontoprob.graph.positions import line_of
-from ontoprob.graph.syntaxes import read_text
+from ontoprob.graph.syntaxes import decoded, read_bytes
+
+_MOST_SEARCHED = 256 << 20
+"""Bytes. A fault in a larger file gets no line, which would take several times its size to find."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,8 @@ class Document:
     def content(self) -> str:
         """The text of the file, read again for a message; empty if that cannot be done."""
         try:
-            return read_text(self.path, self.name).content if self.path and self.path.is_file() else ""
+            data = read_bytes(self.path, self.name, _MOST_SEARCHED + 1) if self.path and self.path.is_file() else b""
+            return decoded(data, self.name) if len(data) <= _MOST_SEARCHED else ""
         except OntoprobError:
             return ""
 

@@ -7,9 +7,9 @@ import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from io import BytesIO
+from io import BytesIO, RawIOBase
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 import polars as pl
 import pyoxigraph as ox
@@ -63,6 +63,19 @@ def refuse_overwrite(path: str | Path, dataset: Dataset) -> None:
             raise FileError(Fault("overwrites-input", message, "Choose another name.", file=str(path)))
 
 
+class _Undescribed(RawIOBase):
+    """A compressor without its file's descriptor, to which polars would write directly."""
+
+    def __init__(self, packed: gzip.GzipFile) -> None:
+        self._packed = packed
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        return self._packed.write(data)
+
+
 @contextmanager
 def write_whole(path: str | Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only if the block ends well. A name that ends in `.gz` is gzipped."""
@@ -72,9 +85,8 @@ def write_whole(path: str | Path) -> Iterator[BinaryIO]:
             if given.suffix.lower() != ".gz":
                 yield file
                 return
-            # polars would write past the compressor to the file's descriptor, so it gets a buffer.
-            yield (buffer := BytesIO())
-            file.write(gzip.compress(buffer.getbuffer(), compresslevel=6, mtime=0))
+            with gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0) as packed:
+                yield cast("BinaryIO", _Undescribed(packed))
     except BrokenPipeError:
         raise
     except OSError as error:

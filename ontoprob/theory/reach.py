@@ -147,11 +147,13 @@ class Reach:
         return not (self._soft or self.rules()) and all(map(self._only_denies, self.constraints))
 
     def has_guards(self, resident: Resident) -> bool:
-        """Whether its population or its states may depend on uncertain triples."""
+        return bool(self.guards(resident))
+
+    def guards(self, resident: Resident) -> list[Atom]:
+        """The uncertain triples on which its population or its states may depend."""
         pattern = (*resident.population.pattern.top, *resident.population.pattern.inner) if resident.population else ()
-        return any(
-            atom in self.uncertain for atoms in (pattern, *resident.membership, *resident.range) for atom in atoms
-        )
+        atoms = (atom for atoms in (pattern, *resident.membership, *resident.range) for atom in atoms)
+        return [atom for atom in atoms if atom in self.uncertain]
 
     def _spread(self, rules: Sequence[Rule]) -> list[Rule]:
         """The rules that can fire on an uncertain triple, and tell something new."""

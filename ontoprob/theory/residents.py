@@ -152,6 +152,9 @@ class _Reader:
             return ((),)
         type_, same = self.schema.terms[RDF.type], {name for name, _ in self.schema.synonyms(self.term)}
         above = (self.schema.above(self.term) & self.uncertain) - same
+        for class_ in sorted(above):  # The nearest imply the others, which would make a line of classes one clique.
+            if class_ in above:
+                above -= self.schema.above(class_) - {name for name, _ in self.schema.synonyms(class_)}
         return (tuple((arguments[0], type_, class_) for class_ in sorted(above)),)
 
     def _candidate_conditions(self, kind: Kind, arguments: tuple[str, ...], candidate: str) -> Alternatives:

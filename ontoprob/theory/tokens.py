@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-_LOCAL = r"(?:[\w:-]|%[0-9A-Fa-f]{2}|\\[_~.!$&'()*+,;=/?#@%-])"
+from ontoprob.graph.abbreviation import IN_NAME
+
+_LOCAL = rf"(?:[{IN_NAME}:-]|%[0-9A-Fa-f]{{2}}|\\[_~.!$&'()*+,;=/?#@%-])"
 _IRI = r'<[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>"{}|^`]*>'
 _STRING = "|".join(
     rf"{quote * 3}(?:[^{quote}\\]++|\\.|{quote}(?!{quote * 2})|(?!))*+{quote * 3}"
@@ -20,7 +22,7 @@ _TOKEN = re.compile(
       (?P<numeral>(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
     | (?P<iri>{_IRI})
     | (?P<symbol>\^\^|<=|>=|!=|[-+*/^(){{}},=<>])
-    | (?P<name>(?:[^\W\d_][\w.-]{{0,200}}+)?:(?:\.*{_LOCAL})*)
+    | (?P<name>(?:[^\W\d_][{IN_NAME}.-]{{0,200}}+)?:(?:\.*{_LOCAL})*)
     | (?P<variable>[?$]\w+)
     | (?P<word>[A-Za-z_]\w*)
     | (?P<string>{_STRING})

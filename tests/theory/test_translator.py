@@ -55,3 +55,16 @@ def test_the_theory_shows_context_input_and_resident_nodes(knowledge):
 )
 def test_harmless_axioms_keep_a_model_self_contained(knowledge, axioms, is_self_contained):
     assert knowledge(MODEL + axioms)._translation.reach.is_self_contained == is_self_contained
+
+
+def test_a_long_line_of_uncertain_classes_is_exact(posteriors):
+    line = (f':C{k + 1} rdfs:subClassOf :C{k} ; op:distribution "{{ true = 0.9, false = rest }}" .' for k in range(40))
+    found = posteriors(":a a :C0 . " + " ".join(line), method="exact")
+    assert [found[f"a type C{k}"] for k in range(1, 41)] == pytest.approx([0.9**k for k in range(1, 41)])
+
+
+@pytest.mark.parametrize("name", ["हिंदी", "ไม้", "5€", "a·b", "💃"])
+def test_strings_take_every_name_that_turtle_does(name, posteriors):
+    model = f""":p a owl:FunctionalProperty ; rdfs:range :R ; op:population "?this :q :{name}" ;
+        op:distribution "{{ :{name} = 1 }}" . :{name} a :R . :a :q :{name} ."""
+    assert posteriors(model) == {f"a p {name}": 1}

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import pyoxigraph
 
 from ontoprob.errors import did_you_mean
+from ontoprob.graph.abbreviation import IN_NAME
 from ontoprob.graph.spelling import iri, literal, resolved, unescape
 from ontoprob.graph.vocabulary import FALSE, OP, RDF, TRUE, XSD
 
@@ -48,18 +49,17 @@ class Token(NamedTuple):
         return literal(self.text, XSD[datatype])
 
 
-_LETTER = r"\w\u00b7\u0300-\u036f\u203f\u2040"
-_LOCAL = rf"[{_LETTER}:\-]|%[0-9A-Fa-f]{{2}}|\\[_~.\-!$&'()*+,;=/?#@%]"
+_LOCAL = rf"[{IN_NAME}:\-]|%[0-9A-Fa-f]{{2}}|\\[_~.\-!$&'()*+,;=/?#@%]"
 _GAP = r"(?:\s|\#[^\r\n]*+)*+"
 _TOKEN = re.compile(
     rf"""{_GAP}(?:
       (?P<iri><(?![^:<>]*&&)[^<>"{{}}|^`\x00-\x20]*>)
     | (?P<long>\"\"\"(?:"{{0,2}}(?:[^"\\]|\\.))*+\"\"\"|'''(?:'{{0,2}}(?:[^'\\]|\\.))*+''')
     | (?P<short>"(?:[^"\\\r\n]|\\.)*+"|'(?:[^'\\\r\n]|\\.)*+')
-    | (?P<variable>[?$][{_LETTER}]+)
-    | (?P<blank>_:\w(?:\.*[{_LETTER}\-])*)
+    | (?P<variable>[?$][{IN_NAME}]+)
+    | (?P<blank>_:\w(?:\.*[{IN_NAME}\-])*)
     | (?P<number>[+-]?(?:(?:[0-9]++(?:\.[0-9]*+)?|\.[0-9]+)[eE][+-]?[0-9]+|[0-9]*\.[0-9]+|[0-9]+))
-    | (?P<name>(?:[^\W\d_][{_LETTER}.\-]{{0,200}}+(?<!\.))?:(?:(?![.\-])(?:\.*(?:{_LOCAL}))*)?)
+    | (?P<name>(?:[^\W\d_][{IN_NAME}.\-]{{0,200}}+(?<!\.))?:(?:(?![.\-])(?:\.*(?:{_LOCAL}))*)?)
     | (?P<word>[A-Za-z][A-Za-z0-9_]*)
     | (?P<language>@[A-Za-z]+(?:-[A-Za-z0-9]+)*)
     | (?P<mark>\^\^|&&|\|\||[!<>]=|[{{}}()\[\].,;|/^?*+!=<>\-])
