@@ -53,6 +53,7 @@ class Schema:
         self.asserted, self.closure, self.claimed = asserted, closure, claimed
         self._usages = self.graph, claimed
         """A term that only doubtful statements use is a class or a property all the same."""
+        self._synonyms: dict[int, frozenset[tuple[int, bool]]] = {}
         self.false, self.true = self.canonical([self.terms[FALSE], self.terms[TRUE]])
 
     def canonical(self, terms: Iterable[int]) -> list[int]:
@@ -99,6 +100,8 @@ class Schema:
 
     def synonyms(self, term: int) -> set[tuple[int, bool]]:
         """The term and all that are equivalent or inverse to it, each with whether it is the inverse."""
+        if term in self._synonyms:
+            return set(self._synonyms[term])
         found, pending = {(term, False)}, [(term, False)]
         while pending:
             name, inverse = pending.pop()
@@ -107,6 +110,7 @@ class Schema:
             near = {(other, inverse) for other in same} | {(o, not inverse) for o in self._linked(name, OWL.inverseOf)}
             pending += near - found
             found |= near
+        self._synonyms[term] = frozenset(found)
         return found
 
     def above(self, term: int) -> set[int]:
