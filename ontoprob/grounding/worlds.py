@@ -21,7 +21,7 @@ from ontoprob.grounding.situation import Situation
 from ontoprob.rules.engine import Engine
 from ontoprob.rules.program import Program
 from ontoprob.rules.rule import Rule
-from ontoprob.theory.model import Kind, Resident
+from ontoprob.theory.model import Kind
 from ontoprob.theory.reach import Keys
 
 
@@ -70,7 +70,9 @@ def all_worlds(
     engine = Engine(Program(situation.terms, run))
     read = {int(atom[1]) for rule in rules for atom in rule.body}
     engine.add(Graph(situation.terms, {predicate: certain[predicate] for predicate in read}) | sources)
-    guarded = {term: atoms for term, each in worlds.populations.items() if (atoms := _guards(situation, each.resident))}
+    guarded = {
+        term: atoms for term, each in worlds.populations.items() if (atoms := situation.reach.guards(each.resident))
+    }
     stated = situation.facts.graph(certain) | open_triples(situation, worlds.populations.values())
     while fresh := stated - worlds.uncertain:
         if rules:
@@ -86,13 +88,6 @@ def all_worlds(
         worlds = Worlds(situation, {**worlds.populations, **grown}, uncertain, matcher, rules)
         stated = open_triples(situation, grown.values())
     return worlds
-
-
-def _guards(situation: Situation, resident: Resident) -> list[Atom]:
-    """The uncertain triples on which its population or its states may depend."""
-    pattern = (*resident.population.pattern.top, *resident.population.pattern.inner) if resident.population else ()
-    atoms = (atom for atoms in (pattern, *resident.membership, *resident.range) for atom in atoms)
-    return [atom for atom in atoms if atom in situation.reach.uncertain]
 
 
 def open_triples(situation: Situation, populations: Iterable[Population]) -> Graph:
