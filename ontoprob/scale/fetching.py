@@ -85,7 +85,7 @@ class Fetcher:
             self._budget.hold(self._store.count(predicates))
         facts = without_results(self._store.bulk(predicates, plan.classes()))
         subjects, objects = (facts.spellings.gather(distinct(column)) for column in facts.triples[::2])
-        values = pl.concat([objects, terms.texts(plan.constants)])
+        values = pl.concat([objects, terms.texts(np.append(plan.constants, plan.outline.named))])
         bare = values.filter(values.str.contains("^<[^<]") & ~values.is_in(subjects.implode())).unique().sort()
         described = self.splitter.gatherer.described(terms.as_spelled(bare.to_list(), is_adding=True))
         self.reader.confirm()

@@ -78,8 +78,7 @@ class Gatherer:
 
     def described(self, bare: Ints) -> Graph:
         """Only a value that is the subject of some triple is a state, so that a misspelling is none."""
-        residents = self._plan.outline.stages.translation.theory.residents.values()
-        if all(each.states is not None or each.has_candidates or each.is_continuous for each in residents):
+        if not self._plan.outline.has_open_states:
             return self._nothing
         found = concatenate([source.solve([("s", "p", "o")], "s", s=bare)["s"] for source in self._sources])
         return Graph(self._terms, {self._terms[_DESCRIBED]: Relation.of(found, np.full(len(found), self._terms[TRUE]))})
@@ -121,8 +120,8 @@ class Gatherer:
                 yield fresh[np.equal(*found[unless].spans(fresh))], others
 
     def _ends(self, facts: Graph) -> Ints:
-        """The nodes that some triples reach. A class is not reached by having a member, nor a triple term at all."""
-        closed = self._type, self._terms[RDF.reifies]
+        """The nodes that some triples reach: no triple term, and a class only if some pattern leaves it open."""
+        closed = self._terms[RDF.reifies], *([] if self._plan.classes() is None else [self._type])
         relations = facts.relations.items()
         return concatenate([*(r.subjects for _, r in relations), *(r.objects for p, r in relations if p not in closed)])
 

@@ -71,6 +71,8 @@ class Needs:
         self.reasons: dict[Need, str] = {}
         """Each need, with the name of what first asked for it."""
         self.signs: set[Sign] = set()
+        self.unless_literal: set[Sign] = set()
+        """The signs that hold only where they lead to an individual, as through an inverse."""
         self.constants: set[int] = set()
         """What is reached from the start."""
         self._pending: list[Need] = []
@@ -146,13 +148,15 @@ class Needs:
             else:
                 self.of_atoms(atoms, bound, reason, individuals)
 
-    def sources_of(self, step: Step) -> tuple[set[Step], set[Step]]:
+    def sources_of(self, step: Step, *, with_tests: bool = True) -> tuple[set[Step], set[Step]]:
         """The steps that imply one through hierarchies and inverses; and those of them that other rules also derive."""
         found, derived, pending = {step}, set[Step](), [step]
         while pending:
             predicate, backwards = current = pending.pop()
             for rule, head in self._rules_for(predicate, None):
-                if not (_is_plain(rule) and {head[0], head[2]} == names_in(rule.body[0])):
+                if not (_is_plain(rule) and {head[0], head[2]} == names_in(rule.body[0])) or (
+                    rule.tests and not with_tests
+                ):
                     derived.add(current)
                 elif (source := (int(rule.body[0][1]), backwards != (head[0] != rule.body[0][0]))) not in found:
                     found.add(source)
@@ -168,8 +172,12 @@ class Needs:
         reason, (subject, predicate, object_) = self.reasons[need], head
         shows_class = predicate == self._type and not isinstance(object_, str) and head not in self._uncertain
         if shows_class and _is_plain(rule) and rule.body[0][1] != self._type and subject in names_in(rule.body[0]):
-            steps, derived = self.sources_of((int(rule.body[0][1]), subject != rule.body[0][0]))
-            self.signs.update(Sign(step, int(object_), need.way is Way.ALL) for step in steps)
+            steps, derived = self.sources_of(first := (int(rule.body[0][1]), subject != rule.body[0][0]))
+            signs = {Sign(step, int(object_), need.way is Way.ALL) for step in steps}
+            untested = set[Step]() if rule.tests else self.sources_of(first, with_tests=False)[0]
+            self.signs |= signs
+            self.unless_literal |= {sign for sign in signs if not (sign.step[1] or sign.step in untested)}
+            self.constants.add(int(object_))
             for source, backwards in steps:
                 if (source, backwards) in derived or is_axiom(self._terms.text(source)):
                     way = Way.ALL if need.way is Way.ALL else Way.BACKWARD if backwards else Way.FORWARD

@@ -59,11 +59,23 @@ class Outline:
         self._refuse_unusable()
         self._declared, self._known = declared, self._existing(self.named)
 
+    @property
+    def has_open_states(self) -> bool:
+        """Whether some term's states are the members of its range."""
+        residents = self.stages.translation.theory.residents.values()
+        return not all(each.states is not None or each.has_candidates or each.is_continuous for each in residents)
+
     def introductions(self, named: Ints) -> Graph:
         """Made-up triples that keep some of the named terms known, where their own triples are left out."""
         mentions = self.terms[MENTIONS]
         rows = [(mentions, mentions, term) for term in np.intersect1d(named, self._known).tolist()]
         return self._declared.about(named) | self._graph(rows)
+
+    def spellings(self, graph: Graph) -> Graph:
+        """Made-up triples that keep the spelling which stands for each value, where only other facts have it."""
+        objects, mentions = graph.columns()[2], self.terms[MENTIONS]
+        chosen = self.terms.by_value(literals := distinct(objects[self.terms.is_literal(objects)]))
+        return self._graph([(mentions, mentions, term) for term in chosen[chosen != literals].tolist()])
 
     def _stages(self, graph: Graph, *, has_lines: bool = False) -> Stages:
         """Without lines, a fault that is due to the missing facts does not have a large file read again."""

@@ -4,16 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from ontoprob.arrays import ints
+from ontoprob.arrays import concatenate, ints
 from ontoprob.graph.join import Atom
-from ontoprob.graph.vocabulary import OWL, RDF
+from ontoprob.graph.patterns.algebra import names_in
+from ontoprob.graph.vocabulary import OP, RDF
 from ontoprob.rules.axioms import NEGATIVE_ASSERTION
 from ontoprob.rules.compiler import Compiler
+from ontoprob.rules.facts import is_factual_class
 from ontoprob.rules.rule import Rule
+from ontoprob.rules.shacl_rules.flattening import Computation
+from ontoprob.rules.shacl_rules.queries import words
 from ontoprob.scale.axioms import is_axiom
+from ontoprob.scale.claims import OF_CLAIMS
+from ontoprob.scale.equalities import Equalities, equates
 from ontoprob.scale.needs import BeyondFactsError, Need, Needs, Sign, Way
 from ontoprob.scale.outline import Outline
-from ontoprob.scale.sources import Source, Step
+from ontoprob.scale.sources import Source
 from ontoprob.scale.tracing import Tracer
 
 
@@ -23,14 +29,14 @@ class Plan:
     def __init__(self, outline: Outline, sources: Sequence[Source]) -> None:
         self.outline, self.sources, self.terms = outline, sources, outline.terms
         self._schema, self._reach = outline.stages.certainty.schema, outline.stages.translation.reach
-        self._closure, self._same_as = self._schema.closure, self.terms[OWL.sameAs]
-        self._short = outline.stages.names.short
+        self._closure, self._short = self._schema.closure, outline.stages.names.short
+        self._with_literals: dict[int, bool] = {}
         self._refuse_derived_axioms()
         asked = [*self._asked()]
         open_rules = [*self._reach.rules(asked), *self._reach.constraints]
-        rules = [rule for rule in (*self._closure.rules, *open_rules) if not self._equates(rule)]
+        rules = [rule for rule in (*self._closure.rules, *open_rules) if not equates(rule, self.terms)]
         self._needs = needs = Needs(self._closure.graph, [*dict.fromkeys(rules)], self._reach.uncertain)
-        self._need_equalities()
+        self._equalities = Equalities(outline, sources, needs)
         residents = outline.stages.translation.theory.residents
         doubted = {*self._schema.canonical(sort.predicate for sort in outline.sorts if not sort.is_denial)}
         doubted |= {*residents} if outline.question.may_unsay else set()
@@ -47,12 +53,18 @@ class Plan:
                 needs.of_atom(("subject", predicate, object_), set(), late.name, set())
         for need in needs.settle():
             tracer.possible(need)
+        self._need_what_signs_overstate()
+        if why := self._supposed_axiom() or self._equalities.renaming() or self._computed_name():
+            tracer.obstacles.append(why)
+            self._need_everything(why)
+        if any(need.predicate == self.terms[OP.confidence] for need in needs.reasons):
+            tracer.obstacles.append("A pattern or rule reads op:confidence.")
 
         self.reasons = {each: reason for need, reason in needs.reasons.items() for each in self._renamed(need)}
         self.signs = [
             Sign((name, backwards), class_, is_for_all)
             for (predicate, backwards), class_, is_for_all in needs.signs
-            for name in self._names(predicate)
+            for name in self._equalities.names(predicate)
             if not self._covers(predicate, backwards, is_for_all)
         ]
         self.constants = ints(sorted(needs.constants | {*outline.stages.translation.named}))
@@ -88,55 +100,56 @@ class Plan:
             if atom in self._reach.uncertain:
                 self._needs.of_rule(rule, atom[0], reason)
 
-    def _need_equalities(self) -> None:
-        """Keys and functional properties would tie all who share a value, so it pays to see that none merges anyone."""
-        rules = [rule for rule in self._closure.rules if self._equates(rule)]
-        is_supposed = any(self._same_as in each for each in self.outline.supposed)
-        if may_merge := is_supposed or any(map(self._may_fire, rules)):
-            self._needs.allow(rules)
-        if may_merge or any(self._same_as in source.predicates for source in self.sources):
-            for way in (Way.FORWARD, Way.BACKWARD):
-                self._needs.add(Need(self._same_as, None, way), "owl:sameAs")
+    def _supposed_axiom(self) -> str:
+        text = self.terms.text
+        for _, predicate, object_ in self.outline.supposed:
+            if is_axiom(text(predicate)) or (text(predicate) == RDF.type and not is_factual_class(text(object_))):
+                return "A what-if statement is an axiom."
+        return ""
 
-    def _may_fire(self, rule: Rule) -> bool:
-        links = [atom for atom in rule.one_side if atom[1] != self.terms[RDF.type] and "y" in atom]
-        if rule.rivals != ("y", "z") or not links:
-            return True
-        steps, derived = self._needs.sources_of((int(links[0][1]), links[0][0] == "y"))
-        predicates = {name for predicate, _ in steps for name in self._names(predicate)}
-        if derived or len(predicates) > len(dict(steps)) or any(s.predicate in predicates for s in self.outline.sorts):
-            return True
-        if not (holders := [source for source in self.sources if not predicates.isdisjoint(source.predicates)]):
-            return False
-        source, *others = {*holders, *(each for each in self.sources if self._same_as in each.predicates)}
-        own = [step for step in sorted(steps) if step[0] in source.predicates]
-        return bool(others) or source.has_rivals(own) or self._may_meet(source, own)
+    def _computed_name(self) -> str:
+        """What a rule computes is reached by no triple, and yet may have facts."""
+        for rule in self._closure.rules:
+            groups = [test.function.group for test in rule.tests if isinstance(test.function, Computation)]
+            if any("DATATYPE" in words(group) for group in groups) and _is_inventive(rule.body, rule.head):
+                return f"A rule ({rule.name}) concludes something about a datatype."
+        for late in self._closure.late if self.outline.has_open_states else ():
+            if _is_inventive(late.reads, late.writes):
+                return f"{late.name} may compute a state."
+        return ""
 
-    def _may_meet(self, source: Source, steps: Sequence[Step]) -> bool:
-        """Whether two names of one individual may each have a value. Links out to catalogues do not bring that."""
-        if self._same_as not in source.predicates:
-            return False
-        links: list[Atom] = [("y", each, "x") if backwards else ("x", each, "y") for each, backwards in steps]
-        # Where no name is the object of two links, only one name of each individual is the object of none.
-        return source.has_rivals([(self._same_as, True)]) or any(
-            source.solve([("first", self._same_as, "x"), link], "x").size for link in links
-        )
+    def _need_what_signs_overstate(self) -> None:
+        for (predicate, _), _, is_for_all in self._needs.unless_literal:
+            if any(self._has_literals(name) for name in self._equalities.names(predicate)):
+                self._needs.add(Need(predicate, None, Way.ALL if is_for_all else Way.FORWARD), "A domain or range")
 
-    def _equates(self, rule: Rule) -> bool:
-        return any(atom[1] == self._same_as for atom in rule.head)
+    def _has_literals(self, predicate: int) -> bool:
+        if predicate not in self._with_literals:
+            holders = (source for source in self.sources if predicate in source.predicates)
+            self._with_literals[predicate] = any(source.has_literals(predicate) for source in holders)
+        return self._with_literals[predicate]
+
+    def _need_everything(self, reason: str) -> None:
+        """For where the outline cannot tell what follows. Confidences and denials come in any case."""
+        of_claims = {self.terms[name] for name in OF_CLAIMS} - {self.terms[RDF.type]}
+        for predicate in {each for source in self.sources for each in source.predicates} - of_claims:
+            self._needs.add(Need(predicate, None, Way.ALL), reason)
 
     def _refuse_derived_axioms(self) -> None:
         compiler = Compiler(self.terms)
         for rule in filter(compiler.derives_axioms, self._closure.rules):
             if not all(is_axiom(self.terms.text(int(atom[1]))) for atom in rule.body):
                 raise BeyondFactsError(f"A rule ({rule.name}) may turn facts into axioms.")
+        for late in self._closure.late:
+            head = (*self._schema.canonical_atoms(late.writes),)
+            if any(isinstance(atom[1], str) for atom in head) or compiler.derives_axioms(Rule((), head)):
+                raise BeyondFactsError(f"{late.name} may turn facts into axioms.")
 
     def _joins_by_value(self) -> Iterable[str]:
         for need, reason in self.reasons.items():
-            for source in self.sources if need.way is Way.BY_VALUE else ():
-                claimed = source.claims.find("o", [need.predicate])
-                is_present = need.predicate in source.predicates
-                if self.terms.is_literal(claimed).any() or (is_present and source.has_literals(need.predicate)):
+            if need.way is Way.BY_VALUE:
+                claimed = concatenate([source.claims.find("o", [need.predicate]) for source in self.sources])
+                if self.terms.is_literal(claimed).any() or self._has_literals(need.predicate):
                     yield f"{reason} joins individuals that have the same value of {self._short(need.predicate)}."
 
     def _covers(self, predicate: int, backwards: bool, is_for_all: bool) -> bool:
@@ -145,9 +158,11 @@ class Plan:
         return any(Need(predicate, None, way) in self._needs.reasons for way in ways)
 
     def _renamed(self, need: Need) -> Iterable[Need]:
-        classes = [None] if need.class_ is None else self._names(need.class_)
-        return (need._replace(predicate=name, class_=each) for name in self._names(need.predicate) for each in classes)
+        classes = [None] if need.class_ is None else self._equalities.names(need.class_)
+        names = self._equalities.names(need.predicate)
+        return (need._replace(predicate=name, class_=each) for name in names for each in classes)
 
-    def _names(self, term: int) -> list[int]:
-        names: list[int] = self._closure.aliases(ints([term]))[1].tolist()
-        return names
+
+def _is_inventive(body: Sequence[Atom], head: Sequence[Atom]) -> bool:
+    """Whether the head has a variable that no triple binds."""
+    return not {name for atom in head for name in names_in(atom)} <= {name for atom in body for name in names_in(atom)}

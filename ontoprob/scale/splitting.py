@@ -50,7 +50,7 @@ class Splitter:
     def share(self, individuals: Ints) -> list[Part]:
         gathered, outline = self.gatherer.around(individuals), self.plan.outline
         graph = outline.axioms | gathered.facts
-        stand_ins = gathered.signs | outline.introductions(outline.named)
+        stand_ins = gathered.signs | outline.introductions(outline.named) | outline.spellings(graph)
         return [*self._parts(graph), Part(STAND_INS, None, True, spelled(stand_ins))]
 
     def _parts(self, graph: Graph) -> Iterator[Part]:

@@ -33,6 +33,11 @@ def annotated(subject, predicate, value, confidence):
         owl:annotatedProperty {predicate} ; owl:annotatedTarget {value} ; op:confidence {confidence} . """
 
 
+def constructing(head, body, target="sh:targetClass :Dance"):
+    return f"""@prefix sh: <http://www.w3.org/ns/shacl#> . [] {target} ; sh:rule [ a sh:SPARQLRule ;
+        sh:construct '''PREFIX : <http://example.org/kb#> CONSTRUCT {{ {head} }} WHERE {{ {body} }}''' ] . """
+
+
 def dance_archive(folder, performances, *, is_learned=False):
     """A model and synthetic facts, as two files: hidden dance types, and ten hidden steps each that a detector sees."""
     turns = """if :danceType(?dance) = :Reel and :direction(?previous) = :Left { :Left = 0.2, :Right = rest }
@@ -174,6 +179,15 @@ APART = {
         reading("bound(?c)", "?this a ?c . ?c :rank 'old'"),
         ":a a :Dance, :Round . :b a :Dance . :Round :rank 'old' .",
     ),
+    "a class of classes by a domain": (
+        reading("bound(?c)", "?this a ?c . ?c :rank 'old'") + ":turns rdfs:domain :Round .",
+        DANCES + ":a :turns 2 . :Round :rank 'old' .",
+    ),
+    "a class with no name": (reading("bound(?r)", "?this a ?c . ?c :rank ?r"), DANCES + ":a a [ :rank 'old' ] ."),
+    "a literal that has no inverse": (
+        reading(":Led(?this)") + ":leads rdfs:range :Led . :ledBy owl:inverseOf :leads .",
+        DANCES + ":a :ledBy 'someone' . :b :ledBy :c .",
+    ),
     "a restriction": (
         reading(":Led(?this)")
         + "[ a owl:Restriction ; owl:onProperty :ledBy ; owl:someValuesFrom :Master ] rdfs:subClassOf :Led .",
@@ -227,7 +241,44 @@ TIED = {
         KIND + FAST + ":code a owl:InverseFunctionalProperty .",
         DANCES + ":a :code 7 . :alias :code 7 . :a1 a :Fast ; :stepOf :alias .",
     ),
+    "a key that merges properties": (
+        KIND + FAST + ":code a owl:InverseFunctionalProperty .",
+        DANCES + ":a1 a :Fast ; :partOf :a . :partOf :code :c . :stepOf :code :c .",
+    ),
+    "a key that merges classes": (
+        KIND + FAST + ":code a owl:InverseFunctionalProperty . :height rdfs:domain :Leap .",
+        DANCES + ":a1 :height 2 ; :stepOf :a . :Leap :code :c . :Fast :code :c .",
+    ),
+    "a late rule that brings a rival": (
+        KIND
+        + FAST
+        + ":shows a owl:FunctionalProperty ."
+        + constructing("$this :shows ?d", "$this :cites ?d FILTER NOT EXISTS { ?d :lost true }"),
+        DANCES + ":b :shows :a ; :cites :alias . :a1 a :Fast ; :stepOf :alias .",
+    ),
+    "a late rule that computes a state": (
+        KIND + constructing("$this :kind ?k", "$this :code ?c BIND(IRI(CONCAT(STR(:), ?c)) AS ?k)", "sh:targetNode :b"),
+        DANCES + ":b :code 'Polka' . :Polka :bars 8 .",
+    ),
+    "a rule that names a datatype": (
+        reading("bound(?r)", "?this :unit/:rank ?r")
+        + ":unit a owl:ObjectProperty ."
+        + constructing("$this :unit ?t", "$this :length ?n BIND(DATATYPE(?n) AS ?t)"),
+        DANCES + ":a :length '8'^^:Bars . :Bars :rank 1 .",
+    ),
+    "a pattern that reads a confidence": (
+        reading("bound(?c)", "?this :cites/op:confidence ?c"),
+        DANCES + ":a :cites :claim . " + stated(":b", ":in", ":village", 0.4).replace("[]", ":claim"),
+    ),
 }
+
+SUPPOSED = {
+    "a subclass": (":a1 a :Leap ; :stepOf :a .", ":Leap rdfs:subClassOf :Fast"),
+    "a functional property": (":f :shows :a, :c . :c1 a :Fast ; :stepOf :c .", ":shows a owl:FunctionalProperty"),
+    "another name of a property": (":a1 a :Fast ; :partOf :a . :b1 :stepOf :b .", ":partOf owl:sameAs :stepOf"),
+    "a new state": (STEPS + ":Polka :bars 8 .", ":b :kind :Polka"),
+}
+"""Facts for `KIND`, `FAST` and `DANCES`, and a what-if statement that makes more of them matter."""
 
 REIFIED = (KIND + FAST, DANCES + ":a1 a :Fast . " + soft(":a1 :stepOf :a", 0.6) + soft(":b :kind :Jig", 0.7))
 """In RDF 1.2, which not every store has."""

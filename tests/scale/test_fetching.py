@@ -10,7 +10,20 @@ from ontoprob.scale import budget
 from ontoprob.scale.stored import StoreSource
 from tests.contract.cases import cases
 from tests.remote.servers import ROW_LIMIT, Proxy
-from tests.scale.cases import APART, DANCES, FAST, KIND, REIFIED, STEPS, TIED, annotated, dance_archive, steps_by
+from tests.scale.cases import (
+    APART,
+    DANCES,
+    FAST,
+    KIND,
+    REIFIED,
+    STEPS,
+    SUPPOSED,
+    TIED,
+    annotated,
+    constructing,
+    dance_archive,
+    steps_by,
+)
 from tests.scale.comparing import outcome, rows, run, same_as
 
 GRAPH = "urn:test:facts"
@@ -86,6 +99,15 @@ def test_derived_targets_and_what_if_evidence(oxigraph, write):
         )
 
 
+@cases("facts, given", SUPPOSED)
+def test_what_if_evidence_that_makes_more_facts_matter(facts, given, oxigraph, write):
+    model, facts = write(KIND + FAST), write(DANCES + facts)
+    oxigraph.load(facts, GRAPH)
+    assert rows(opened(oxigraph, model).infer(given=given)) == same_as(
+        rows(ontoprob.load(model, facts).infer(given=given))
+    )
+
+
 def test_an_explanation_sees_past_a_finding(oxigraph, write):
     model, facts = map(write, APART["a parent with a finding"])
     oxigraph.load(facts, GRAPH)
@@ -101,6 +123,11 @@ def test_an_explanation_sees_past_a_finding(oxigraph, write):
         "a rule that makes axioms": (
             KIND + ":narrower rdfs:subPropertyOf rdfs:subClassOf .",
             DANCES + ":Round :narrower :Dance .",
+            "needs-all",
+        ),
+        "a late rule that makes axioms": (
+            KIND + constructing("?c rdfs:subClassOf :Dance", "$this :sort ?c FILTER NOT EXISTS { ?c :lost true }"),
+            DANCES + ":a :sort :Round .",
             "needs-all",
         ),
         "doubtful axioms twice": (

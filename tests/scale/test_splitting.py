@@ -14,7 +14,7 @@ from ontoprob.scale.splitting import Splitter
 from tests.contract.cases import cases
 from tests.contract.reference.random_models import random_model
 from tests.contract.reference.random_rule_models import random_rule_model
-from tests.scale.cases import APART, REIFIED, TIED
+from tests.scale.cases import APART, DANCES, FAST, KIND, REIFIED, SUPPOSED, TIED, reading
 from tests.scale.comparing import outcome, rows, same_as
 
 
@@ -60,6 +60,17 @@ def test_individuals_that_are_tied_stay_together(model, facts, write):
 @pytest.mark.parametrize("given", [":a2 a :Fast", "not :a1 a :Fast", ":a1 :stepOf :a 0.5", ":b owl:sameAs :a"])
 def test_what_if_evidence_reaches_every_share(given, write):
     assert isinstance(assert_shares_agree(write("".join(APART["evidence below"])), Question(given=(given,))), dict)
+
+
+@cases("facts, given", SUPPOSED)
+def test_what_if_evidence_that_makes_more_facts_matter(facts, given, write):
+    with suppress(UntraceableError):
+        assert isinstance(assert_shares_agree(write(KIND + FAST + DANCES + facts), Question(given=(given,))), dict)
+
+
+def test_a_value_is_spelled_alike_in_every_share(write):
+    model = reading("bound(?n)", "?this :bars ?n FILTER(STR(?n) = '8')")
+    assert isinstance(assert_shares_agree(write(model + DANCES + ":a :bars 8.0 . :b :bars 8 ."), Question()), dict)
 
 
 def test_soft_what_if_evidence_ties_again_what_a_finding_had_parted(write):
