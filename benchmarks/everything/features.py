@@ -124,8 +124,8 @@ def _search(path: str) -> object:
 
 LOG = "log.csv", "items.csv"
 FEATURES = {name: of_models(shape.entailed) for name, shape in SHAPES.items()}
-# Each command takes a second to start, and six shapes show enough of that.
-FEATURES["claims"] = {name: replace(feature, command="") for name, feature in FEATURES["claims"].items()}
+# Commands and servers take seconds to start, and six shapes show enough of that.
+FEATURES["claims"] = {name: replace(feature, command="", http=None) for name, feature in FEATURES["claims"].items()}
 FEATURES |= {
     "search": {
         "search": toolkit(_search, "search {files} --index films.index -q '{words}'", http=Request("/search?q={words}"))

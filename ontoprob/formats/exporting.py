@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+import gc
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -85,6 +86,19 @@ def _as_model(ssbn: SSBN, situation: Situation, path: Path, warnings: list[Fault
     return Exported((ubf, owl), tuple(summary), tuple(warnings), origins)
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A large network is a million objects with no cycle, and looking for one would nearly double the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collecting()
 def _as_network(format: str, ssbn: SSBN, situation: Situation, path: Path, warnings: list[Fault]) -> Exported:
     families, warnings = ssbn.tabulated.families, [*warnings, *ssbn.warnings]
     measured = {term for term, resident in situation.residents.items() if resident.is_continuous}

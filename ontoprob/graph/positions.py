@@ -49,11 +49,15 @@ def line_of(content: str, triple: tuple[str, str, str], line_in_literal: int) ->
     if triple[2][0] != '"' or not object_:
         return line
     lexical = spelling.lexical(triple[2])
-    words = list(_WORD.finditer(lexical))
-    before = lexical.count("\n", 0, words[0].start())
+    wordy = lexical[_first_word(lexical) : len(lexical) - _first_word(lexical[::-1])]
+    before = lexical.count("\n", 0, _first_word(lexical))
     # Line ends may be written as escapes, all on one line of the file.
-    is_folded = "\n" not in content[offset:end] and "\n" in lexical[words[0].start() : words[-1].end()]
+    is_folded = "\n" not in content[offset:end] and "\n" in wordy
     return line if is_folded else max(1, line + line_in_literal - before)
+
+
+def _first_word(text: str) -> int:
+    return found.start() if (found := _WORD.search(text)) else 0
 
 
 def _mention(term: str) -> Mention | None:
