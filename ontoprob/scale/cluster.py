@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import asyncio
+import logging
 import operator
 import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager, nullcontext
 from importlib import metadata
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -36,18 +38,42 @@ def cluster_at(scheduler: str | Client) -> Iterator[Cluster]:
         cure = "Install it with: pip install 'ontoprob[dask]'"
         raise FileError(Fault("missing-extra", "A scheduler needs Dask, which is not installed.", cure)) from None
     try:
-        # Without an address, Dask would start a cluster of its own.
-        client = scheduler if isinstance(scheduler, Client) else Client(scheduler or "tcp://", **_CONNECTING)
-    except (OSError, ValueError) as error:
-        raise _unreachable(error) from None
-    try:
-        with nullcontext() if client is scheduler else client:
+        with nullcontext(scheduler) if isinstance(scheduler, Client) else _connected(scheduler) as client:
             yield Cluster(client)
     except KilledWorker:
         message = "Several workers died on the same share."
         raise LimitError(Fault("workers-died", message, "Give them more memory, or a lower --memory.")) from None
     except (OSError, CancelledError) as error:
         raise _unreachable(error) from None
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[Client]:
+    from distributed import Client
+    from distributed.utils import silence_logging_cmgr
+
+    # Dask would log a traceback for each failure that is raised here too.
+    with silence_logging_cmgr(logging.CRITICAL):
+        try:
+            with ThreadPoolExecutor() as thread:  # A notebook's own thread has a loop already.
+                thread.submit(asyncio.run, _greet(address)).result()
+            client = Client(address, **_CONNECTING)
+        except (MemoryError, TimeoutError):  # Dask takes the start of any answer for its length.
+            raise _unreachable(OSError("something else answers there, such as its dashboard")) from None
+        except (OSError, ValueError) as error:
+            raise _unreachable(error) from None
+        with client:
+            yield client
+
+
+async def _greet(address: str) -> None:
+    """A client that fails to start, other than by a timeout, hangs as it closes. A bare connection does not."""
+    from distributed import Security
+    from distributed.comm import connect
+
+    greeting = connect(address, _CONNECTING["timeout"], **Security().get_connection_args("client"))
+    # Dask's own timeout ends once the port is open, and a web server then stays silent.
+    (await asyncio.wait_for(greeting, _CONNECTING["timeout"] + _POLL)).abort()
 
 
 class Cluster:
@@ -70,12 +96,12 @@ class Cluster:
             return self._client.submit(function, *arguments, pure=False, **place)
 
     def result(self, future: Future) -> Any:
-        while not future.done():
-            try:
-                future.exception(timeout=_POLL)
-            except TimeoutError:
-                self._await_workers()
-        return future.result()
+        """A worker may also die with a finished result, so the wait for workers goes on until that has arrived."""
+        gathering = self._client.gather(future, asynchronous=True)
+        arrival = asyncio.run_coroutine_threadsafe(gathering, self._client.loop.asyncio_loop)
+        while not wait([arrival], _POLL).done and not arrival.cancelled():
+            self._await_workers()
+        return arrival.result()
 
     def run(self, jobs: Iterable[Callable[[], Value]]) -> Iterator[Value]:
         """In order. Jobs are made only a little ahead of the workers, so that few are in memory."""
@@ -106,7 +132,8 @@ def worker_budget(memory: int | None) -> int:
 
 
 def _unreachable(error: BaseException) -> FileError:
-    message = f"The scheduler cannot be reached: {str(error).rstrip('.') or 'it cancelled the work'}."
+    why = "the connection was lost, or it cancelled the work" if isinstance(error, CancelledError) else str(error)
+    message = f"The scheduler cannot be reached: {why.rstrip('.')}."
     return _failure(message, "Check its address, such as tcp://localhost:8786, and that it is running.")
 
 

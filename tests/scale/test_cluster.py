@@ -124,3 +124,19 @@ def test_a_scheduler_without_workers(files, monkeypatch):
 def test_an_address_with_no_scheduler(address, files, monkeypatch):
     monkeypatch.setitem(cluster._CONNECTING, "timeout", 0.3)
     assert outcome(ontoprob.archive(*files, scheduler=address.format(free_port())).infer) == "scheduler-failed"
+
+
+def test_the_address_of_a_web_server(files, oxigraph, monkeypatch):
+    monkeypatch.setitem(cluster._CONNECTING, "timeout", 0.3)
+    with pytest.raises(ontoprob.FileError, match="something else answers"):
+        ontoprob.archive(*files, scheduler=f"127.0.0.1:{oxigraph.port}").infer()
+
+
+def test_the_last_worker_dies_with_a_finished_result(monkeypatch):
+    monkeypatch.setattr(cluster, "PATIENCE", 0.2)
+    with scheduler() as client, workers(client, 1) as processes:
+        own = cluster.Cluster(client)
+        (future := own.submit(int, "1")).exception()
+        processes[0].kill()
+        with pytest.raises(ontoprob.FileError, match="no worker"):
+            own.result(future)
