@@ -105,6 +105,9 @@ class Scale(Bench):
                     ours, local = self.race([*remote, *options], self.infer(self.performances, *options))
                     title = f"{type(store).__name__}, {name}: difference"
                     yield Figure(title, self.difference(), f"{ours} against {local} from the file", at_most=1e-9)
+                types = [*remote[:-2], "--target", ":danceType"]
+                listed, written = self.race(types, [*types, "--to-graph", "urn:benchmark:results"])
+                print(f"{type(store).__name__}, dance types: {listed} as CSV, {written} into the store", flush=True)
 
 
 def main() -> int:
