@@ -12,6 +12,7 @@ from ontoprob.cli.terminal import default_listing, destination, has_colour, prog
 from ontoprob.results.formats import LISTINGS, POSTERIOR_FORMATS
 
 if TYPE_CHECKING:
+    from ontoprob.results.explanation import Explanation
     from ontoprob.results.pictures.picture import Picture
     from ontoprob.results.tabulated import Tabulated
 
@@ -24,7 +25,9 @@ def listing_format(output: Path | None, format: str | None, offered: Sequence[st
     return asked_format(output, format, offered) or default_listing()
 
 
-def deliver(result: Tabulated, output: Path | None, format: str, what: str, notes: Iterable[str] = ()) -> None:
+def deliver(
+    result: Tabulated | Explanation, output: Path | None, format: str, what: str, notes: Iterable[str] = ()
+) -> None:
     """`what` tells what a file holds. The `notes` are those under the table, which are told where it is not shown."""
     if output:
         with progress("Writing"):

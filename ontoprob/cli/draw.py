@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ontoprob.cli.delivery import deliver_picture
 from ontoprob.cli.options import (
     About,
     Fetch,
@@ -17,7 +18,7 @@ from ontoprob.cli.options import (
     check_picture,
 )
 from ontoprob.cli.scale_options import EndpointOption, Graphs, open_archive
-from ontoprob.cli.terminal import progress, tell, tell_faults
+from ontoprob.cli.terminal import progress
 
 
 def draw(
@@ -45,6 +46,4 @@ def draw(
         kb = archive.load(*targets or (), about=about or (), given=list(given or ()))
         stage("Drawing")
         picture = kb.draw(*targets or (), about=about or (), method=method, seed=seed, memory=memory)
-        picture.save(output)
-    tell(f"Wrote {output}: {picture.summary}.")
-    tell_faults(picture.warnings, "warning")
+    deliver_picture(picture, output)

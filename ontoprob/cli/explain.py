@@ -1,14 +1,13 @@
 """`ontoprob explain`."""
 
-import sys
 from typing import Annotated
 
 import typer
 
-from ontoprob.cli.delivery import ListingFormat, listing_format
+from ontoprob.cli.delivery import ListingFormat, deliver, listing_format
 from ontoprob.cli.options import Fetch, Files, Given, Memory, Output
 from ontoprob.cli.scale_options import EndpointOption, Graphs, open_archive
-from ontoprob.cli.terminal import destination, has_colour, progress, show, tell, tell_faults
+from ontoprob.cli.terminal import progress
 from ontoprob.results.formats import LISTINGS
 
 _Target = Annotated[
@@ -53,16 +52,5 @@ def explain(
         kb = archive.load(*filter(None, [target]), about=about or (), given=list(given or ()))
         stage("Explaining")
         result = kb.explain(target, about=about or (), value=value, top=top or None, memory=memory)
-        if output:
-            result.save(output, format)
-
-    if output:
-        tell(f"Wrote the explanation to {output}.")
-    elif format == "table":
-        show(result.table(colour=has_colour(sys.stdout)))
-    else:
-        with destination(None) as out:
-            result.write(out, format)
-    if result.conflict and (output or format != "table"):
-        tell("The evidence is impossible under this model. The rows of kind `conflict` cannot all hold.")
-    tell_faults(result.warnings, "warning")
+    impossible = "The evidence is impossible under this model. The rows of kind `conflict` cannot all hold."
+    deliver(result, output, format, "the explanation", [impossible] if result.conflict else [])

@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import reduce
-from operator import or_
 from os import PathLike, fspath
 from os.path import expanduser
 from pathlib import Path
@@ -15,19 +13,19 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 import polars as pl
 
-from ontoprob.arrays import Ints, concatenate, ints, offsets
+from ontoprob.arrays import concatenate
 from ontoprob.errors import Fault, FileError
 from ontoprob.graph import crm
-from ontoprob.graph.dataset import Dataset, Document
-from ontoprob.graph.graph import Delta, Graph
+from ontoprob.graph.dataset import Dataset
+from ontoprob.graph.graph import Delta
 from ontoprob.graph.imports import Source, with_imports
 from ontoprob.graph.live import is_live, live_ontologies, parse_live
 from ontoprob.graph.names import Names, prefix_faults
 from ontoprob.graph.parsed import Parsed
 from ontoprob.graph.parsing import parse_graph
+from ontoprob.graph.parts import Part, dataset_of
 from ontoprob.graph.spelling import TRIPLE_START
 from ontoprob.graph.syntaxes import ADDRESS, is_file
-from ontoprob.graph.terms import Terms
 from ontoprob.graph.vocabulary import OP, RDF
 
 if TYPE_CHECKING:
@@ -63,13 +61,9 @@ def read(*sources: Readable, fetch: bool = False) -> Dataset:
     for n, source in enumerate(found):
         if source.blank_scope != _AS_LABELLED:
             parts[n] = blanks_apart(parts[n], f"f{source.blank_scope or n + 1}")
-    terms, numbered = number_together(parts)
-    documents = tuple(
-        Document(source.name, source.path, source.parsed.prefixes, Graph.of(terms, *triples), bool(source.importer))
-        for source, triples in zip(found, numbered, strict=True)
+    dataset = dataset_of(
+        [Part(each.name, each.path, bool(each.importer), parsed) for each, parsed in zip(found, parts, strict=True)]
     )
-    graphs = [document.graph for document in documents]
-    dataset = Dataset(documents, reduce(or_, graphs, Graph(terms, {})))
     warnings = [warning for source in found for warning in source.parsed.warnings]
     return replace(dataset, warnings=(*warnings, *import_warnings, *prefix_faults(dataset), *_ill_formed(dataset)))
 
@@ -174,19 +168,3 @@ def blanks_apart(parsed: Parsed, file: str) -> Parsed:
     spellings.scatter(blanks, spellings.gather(blanks).replace(old, new))
     spellings.scatter(holders, words.list.eval(pl.element().replace(old, new)).list.join(" ") + literal)
     return replace(parsed, spellings=spellings)
-
-
-def number_together(parts: list[Parsed]) -> tuple[Terms, list[Ints]]:
-    """One sorted dictionary of the terms that are in some triple, and each part's triples in its numbers."""
-    whole = Parsed.joined(parts)
-    is_used = np.zeros(len(whole.spellings), np.bool_)
-    is_used[whole.triples] = True
-    used = np.flatnonzero(is_used)
-    order = used[whole.spellings.gather(used).arg_sort().to_numpy()]
-    ordered = whole.spellings.gather(order)
-    is_first = ordered.ne_missing(ordered.shift())
-    numbers = np.empty(len(is_used), np.int64)
-    numbers[order] = np.cumsum(is_first.to_numpy()) - 1
-    starts = offsets(ints([len(part.spellings) for part in parts]))
-    triples = [numbers[start:][part.triples] for part, start in zip(parts, starts, strict=False)]
-    return Terms(ordered.filter(is_first)), triples

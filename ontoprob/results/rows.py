@@ -34,10 +34,10 @@ class Rows:
     @staticmethod
     def in_slices(answers: Sequence[Answers], terms: Terms, size: int) -> Iterator[Rows]:
         """The same rows as `of` gives, about `size` at a time. Those of one subject stay together."""
-        counts = sum((np.bincount(part.arguments[0], minlength=len(terms)) for part in answers), start=0)
+        counts = np.bincount(concatenate([part.arguments[0] for part in answers]))
         subjects = _by_text([np.flatnonzero(counts)], terms)[0][1:]
         slices = np.zeros(len(terms), np.int32)
-        slices[subjects] = (np.cumsum(ints(counts)[subjects]) - 1) // size
+        slices[subjects] = (np.cumsum(counts[subjects]) - 1) // size
         own, has_errors = [slices[part.arguments[0]] for part in answers], any(part.errors.any() for part in answers)
         for place in np.unique(slices[subjects]):
             yield Rows.of([part.take(at == place) for part, at in zip(answers, own, strict=True)], terms, has_errors)

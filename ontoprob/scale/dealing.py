@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ontoprob.arrays import Ints, concatenate, distinct, ints
+from ontoprob.arrays import Ints, concatenate, distinct
 from ontoprob.graph.graph import Relation
 from ontoprob.graph.vocabulary import OP, RDF
 from ontoprob.grounding.digraphs import components
@@ -81,12 +81,9 @@ class Groups:
                     yield predicate, Relation(pairs.keys[~np.isin(pairs.objects, concatenate(observed))])
 
     def _individuals(self, source: Source) -> Iterator[Ints]:
-        predicates = {*self._plan.predicates(), *(sign.step[0] for sign in self._plan.signs)}
-        for predicate in predicates:
+        for predicate in self._plan.all_predicates:
             yield from (_ends(source, [predicate], end) for end in "so")
-        classes = self._plan.classes()
-        members = {} if classes is None else {"o": ints(sorted(classes))}
-        yield source.solve([("s", source.terms[RDF.type], "o")], "s", None, **members)["s"]
+        yield source.solve([("s", source.terms[RDF.type], "o")], "s", None, **self._plan.members())["s"]
         yield from (source.claims.find(end, None) for end in "so")
 
 

@@ -14,6 +14,7 @@ from ontoprob.graph import crm
 from ontoprob.graph.dataset import Dataset
 from ontoprob.graph.graph import Delta, Graph
 from ontoprob.graph.parsed import Parsed
+from ontoprob.graph.parts import Part, dataset_of, parts_of, spelled
 from ontoprob.graph.reading import with_warnings, without_results
 from ontoprob.graph.vocabulary import OP, RDFS, SKOS
 from ontoprob.remote.endpoint import Endpoint
@@ -22,7 +23,6 @@ from ontoprob.scale.axioms import axioms_of, declarations
 from ontoprob.scale.budget import Budget
 from ontoprob.scale.outline import MENTIONS
 from ontoprob.scale.question import Question
-from ontoprob.scale.shares import Part, dataset_of, parts_of, spelled
 from ontoprob.scale.sources import LocalSource, UntraceableError
 from ontoprob.scale.splitting import STAND_INS, STORE, USED_IN_STORE, Splitter
 from ontoprob.scale.stored import StoreSource
@@ -80,7 +80,7 @@ class Fetcher:
     def everything(self) -> list[Part]:
         """The triples of every property and class that the model may read, directly or through rules."""
         plan, terms = self.splitter.plan, self.dataset.graph.terms
-        predicates = {*plan.predicates(), *(sign.step[0] for sign in plan.signs)}
+        predicates = plan.all_predicates
         if self._budget.memory:
             self._budget.hold(self._store.count(predicates))
         facts = without_results(self._store.bulk(predicates, plan.classes()))

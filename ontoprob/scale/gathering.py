@@ -85,8 +85,7 @@ class Gatherer:
 
     def _global(self, source: Source) -> tuple[Graph, Ints]:
         """The triples that are needed of everyone, and the claims about them."""
-        predicates, classes = self._plan.predicates(Way.ALL), self._plan.classes(Way.ALL)
-        members = {} if classes is None else {"o": ints(sorted(classes))}
+        predicates, members = self._plan.predicates(Way.ALL), self._plan.members(Way.ALL)
         claims = [source.claims.find("claim", predicates), source.claims.find("claim", [self._type], **members)]
         return source.triples(predicates) | source.triples([self._type], **members), concatenate(claims)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from ontoprob.arrays import concatenate, ints
+from ontoprob.arrays import Ints, concatenate, ints
 from ontoprob.graph.join import Atom
 from ontoprob.graph.patterns.algebra import names_in
 from ontoprob.graph.vocabulary import OP, RDF
@@ -81,6 +81,16 @@ class Plan:
         type_ = self.terms[RDF.type]
         found = {need.class_ for need in self.reasons if need.predicate == type_ and need.way in (ways or Way)}
         return None if None in found else {class_ for class_ in found if class_ is not None}
+
+    @property
+    def all_predicates(self) -> set[int]:
+        """Those that are needed in any way, or as signs."""
+        return self.predicates() | {sign.step[0] for sign in self.signs}
+
+    def members(self, *ways: Way) -> dict[str, Ints]:
+        """Where a search for the `rdf:type` triples of `classes` starts."""
+        classes = self.classes(*ways)
+        return {} if classes is None else {"o": ints(sorted(classes))}
 
     def _asked(self) -> Iterable[Atom]:
         """The targets, and the uncertain facts, which are reported too."""

@@ -13,6 +13,7 @@ import polars as pl
 from ontoprob.arrays import Ints
 from ontoprob.errors import Fault, ModelError
 from ontoprob.graph.dataset import Dataset
+from ontoprob.graph.parts import Part, dataset_of, parts_of
 from ontoprob.knowledge_base import KnowledgeBase
 from ontoprob.results.identifiers import graph_hash
 from ontoprob.results.posteriors import Posteriors
@@ -20,7 +21,7 @@ from ontoprob.scale.budget import Budget
 from ontoprob.scale.cluster import Cluster, worker_budget
 from ontoprob.scale.needs import BeyondFactsError
 from ontoprob.scale.question import Question
-from ontoprob.scale.shares import Part, Solved, dataset_of, merged, parts_of, solve
+from ontoprob.scale.shares import Solved, merged, solve
 from ontoprob.scale.sources import UntraceableError
 from ontoprob.scale.splitting import Splitter
 

@@ -1,25 +1,19 @@
-"""A share of the input, in a form that can travel; its answers; and the answers of all shares together."""
+"""The answers of one share, and of all shares together."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
-from operator import or_
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from ontoprob.arrays import Ints, concatenate, distinct, group
 from ontoprob.errors import Fault, ModelError
-from ontoprob.graph.dataset import Dataset, Document
-from ontoprob.graph.graph import Graph
+from ontoprob.graph.dataset import Dataset
 from ontoprob.graph.names import Names
-from ontoprob.graph.parsed import Parsed
-from ontoprob.graph.reading import number_together
+from ontoprob.graph.parts import Part, dataset_of
 from ontoprob.grounding.answers import Answers
 from ontoprob.knowledge_base import KnowledgeBase
 from ontoprob.results.posteriors import Posteriors
@@ -28,40 +22,6 @@ from ontoprob.scale.question import Question
 
 _OF_ABSENCE = ("empty-population", "empty-context", "nothing-to-infer")
 """These warnings hold only if they do in every share."""
-
-
-class Part(NamedTuple):
-    """Some triples of a document."""
-
-    name: str
-    path: Path | None
-    imported: bool
-    parsed: Parsed
-
-    @staticmethod
-    def of(document: Document, graph: Graph) -> Part:
-        return Part(
-            document.name, document.path, document.imported, replace(spelled(graph), prefixes=document.prefixes)
-        )
-
-
-def parts_of(dataset: Dataset) -> list[Part]:
-    return [Part.of(document, document.graph) for document in dataset.documents]
-
-
-def spelled(graph: Graph) -> Parsed:
-    numbers = concatenate(graph.columns())
-    positions, firsts = group([numbers], len(numbers))
-    return Parsed(graph.terms.texts(numbers[firsts]), positions.reshape(3, -1))
-
-
-def dataset_of(parts: Sequence[Part], warnings: tuple[Fault, ...] = ()) -> Dataset:
-    terms, numbered = number_together([part.parsed for part in parts])
-    documents = tuple(
-        Document(part.name, part.path, part.parsed.prefixes, Graph.of(terms, *triples), part.imported)
-        for part, triples in zip(parts, numbered, strict=True)
-    )
-    return Dataset(documents, reduce(or_, (each.graph for each in documents), Graph(terms, {})), warnings)
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ import numpy as np
 from ontoprob.arrays import Ints
 from ontoprob.graph.dataset import Dataset
 from ontoprob.graph.graph import Graph
+from ontoprob.graph.parts import Part, spelled
 from ontoprob.scale.dealing import Groups
 from ontoprob.scale.gathering import Gatherer
 from ontoprob.scale.outline import Outline
 from ontoprob.scale.plan import Plan
 from ontoprob.scale.question import Question
-from ontoprob.scale.shares import Part, spelled
 from ontoprob.scale.sources import LocalSource, Source, UntraceableError
 
 STAND_INS = "what stands for other facts"

@@ -11,8 +11,8 @@ from ontoprob.errors import ModelError, OntoprobError
 from ontoprob.graph.dataset import Dataset, Document
 from ontoprob.graph.graph import Graph
 from ontoprob.graph.parsed import Parsed
+from ontoprob.graph.parts import number_together
 from ontoprob.graph.queries.spelled import spelled
-from ontoprob.graph.reading import number_together
 from ontoprob.graph.vocabulary import OP, OWL, PROV, RDF, RDFS, XSD
 from ontoprob.publication import Publication
 

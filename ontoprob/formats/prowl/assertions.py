@@ -16,7 +16,7 @@ from ontoprob.formats.prowl.vocabulary import Vocabulary
 from ontoprob.formats.statements import Triple
 from ontoprob.graph.graph import Graph
 from ontoprob.graph.parsed import Parsed
-from ontoprob.graph.reading import number_together
+from ontoprob.graph.parts import number_together
 from ontoprob.graph.vocabulary import FALSE, OWL, RDF, RDFS, TRUE
 from ontoprob.rules.closure import close
 

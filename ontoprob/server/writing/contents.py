@@ -21,7 +21,7 @@ from ontoprob.graph.dataset import Dataset, Document
 from ontoprob.graph.graph import Graph
 from ontoprob.graph.names import Names
 from ontoprob.graph.parsed import Parsed
-from ontoprob.graph.reading import number_together
+from ontoprob.graph.parts import number_together
 from ontoprob.graph.vocabulary import OP
 from ontoprob.server.writing.quads import Triple, graph_of, is_iri, triple_of
 
